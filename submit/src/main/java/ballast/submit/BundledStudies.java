@@ -17,6 +17,10 @@ final class BundledStudies {
           "price-of-privacy",
           "strongly-convex",
           "private-logistic",
+          "non-smooth",
+          "lasso",
+          "lp-geometry",
+          "audit-all",
           "large-n",
           "own-data");
 

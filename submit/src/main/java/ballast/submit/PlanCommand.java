@@ -54,11 +54,7 @@ final class PlanCommand implements Callable<Integer> {
     long cores = Math.min(Runtime.getRuntime().availableProcessors(), plan.replicas());
     PrintWriter out = spec.commandLine().getOut();
     out.println("Study:      " + Messages.printable(study.name()));
-    out.println(
-        "Cells:      "
-            + Messages.count(study.cells().size(), "cell")
-            + " of "
-            + Messages.count(study.replicas(), "replica"));
+    out.println("Cells:      " + study.size());
     out.printf(
         Locale.ROOT,
         "Gradients:  %,.0f example gradients, neighbours included%n",
@@ -79,7 +75,7 @@ final class PlanCommand implements Callable<Integer> {
     out.println();
     Map<String, Schedule> schedules =
         study.cells().stream()
-            .collect(Collectors.toMap(Cell::id, cell -> cell.experiment().schedule()));
+            .collect(Collectors.toMap(Cell::id, cell -> cell.simulation().schedule()));
     List<Point> listed = study.points().stream().limit(MOST_CELLS_LISTED).toList();
     for (Point point : listed) {
       String levels =

@@ -14,12 +14,14 @@ final class ProgressDisplay implements Listener, AutoCloseable {
 
   private final PrintWriter err;
   private final boolean terminal;
+  private final String piece;
   private String shown = "";
   private long started;
   private long lastLogged;
   private double lastFraction = -1;
 
-  ProgressDisplay(PrintWriter err, boolean terminal) {
+  ProgressDisplay(PrintWriter err, boolean terminal, String piece) {
+    this.piece = piece;
     this.err = err;
     this.terminal = terminal;
   }
@@ -46,10 +48,11 @@ final class ProgressDisplay implements Listener, AutoCloseable {
     String status =
         String.format(
             Locale.ROOT,
-            "%3d%%  %,d of %,d replicas",
+            "%3d%%  %,d of %,d %ss",
             (int) (100 * fraction),
             replicasDone,
-            replicas);
+            replicas,
+            piece);
     if (fraction > 0 && fraction < 1) {
       status +=
           ", about "

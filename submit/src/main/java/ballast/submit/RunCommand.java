@@ -4,6 +4,7 @@ import ballast.common.measure.Metric;
 import ballast.jobs.io.Location;
 import ballast.jobs.io.Messages;
 import ballast.jobs.report.Report;
+import ballast.jobs.results.ResultTable;
 import ballast.jobs.results.Results;
 import ballast.jobs.results.Verdict;
 import ballast.jobs.run.Cluster;
@@ -62,17 +63,23 @@ final class RunCommand implements Callable<Integer> {
     try (Cluster cluster = new Cluster(study.name(), Optional.ofNullable(master));
         ProgressDisplay display =
             new ProgressDisplay(
-                spec.commandLine().getErr(), Boolean.getBoolean("ballast.terminal"))) {
+                spec.commandLine().getErr(),
+                Boolean.getBoolean("ballast.terminal"),
+                study.job().piece())) {
       results = StudyRunner.run(study, directory, cluster, display);
     }
     Location report = Report.write(results);
 
     PrintWriter stdout = spec.commandLine().getOut();
-    TextTable.printOverview(
-        results,
-        study.job() == Job.EXCESS_RISK ? Metric.EXCESS_RISK : Metric.ARGUMENT_DISTANCE,
-        MOST_LINES,
-        stdout);
+    if (study.job() == Job.AUDIT) {
+      TextTable.print(results, ResultTable.AUDITS, MOST_LINES, stdout);
+    } else {
+      TextTable.printOverview(
+          results,
+          study.job() == Job.EXCESS_RISK ? Metric.EXCESS_RISK : Metric.ARGUMENT_DISTANCE,
+          MOST_LINES,
+          stdout);
+    }
     if (!study.lines().isEmpty() && study.job() == Job.EXCESS_RISK) {
       stdout.println();
       TextTable.printSlopes(results, MOST_LINES, stdout);

@@ -47,9 +47,9 @@ final class ShowCommand implements Callable<Integer> {
       names = "--table",
       paramLabel = "NAME",
       description =
-          "summary (the default), replicas, neighbours, contrasts, fits, schedules or"
-              + " trajectories.")
-  String table = ResultTable.SUMMARY;
+          "summary (the default), replicas, neighbours, contrasts, fits, schedules or trajectories;"
+              + " for an audit, audits (the default) or tradeoffs.")
+  @Nullable String chosen;
 
   @Option(
       names = "--format",
@@ -61,6 +61,10 @@ final class ShowCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Results results = Results.open(Location.of(directory));
     PrintWriter out = spec.commandLine().getOut();
+    String table =
+        chosen != null
+            ? chosen
+            : results.manifest().holdsAudits() ? ResultTable.AUDITS : ResultTable.SUMMARY;
     switch (format) {
       case TABLE -> TextTable.print(results, table, MOST_LINES, out);
       case CSV -> printCsv(results.table(table), out);

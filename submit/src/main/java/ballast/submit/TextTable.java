@@ -37,6 +37,21 @@ final class TextTable {
           "q75",
           "q95",
           "points");
+  private static final Set<String> AUDIT_DETAILS =
+      Set.of(
+          "delta",
+          "adjacency",
+          "confidence",
+          "bound_confidence",
+          "mu",
+          "mu_lower_bound",
+          "runs",
+          "true_positives",
+          "false_positives",
+          "gaussian_true_positives",
+          "gaussian_false_positives",
+          "canary_row",
+          "canary_length");
   private static final Set<String> LEADING = Set.of("metric", "axis", "baseline_level");
 
   private TextTable() {}
@@ -118,6 +133,12 @@ final class TextTable {
               + adjacencies
               + " with a public number of rows.");
     }
+    if (name.equals(ResultTable.AUDITS)) {
+      out.println(
+          "The lower bounds hold together at the study's confidence. A pass proves no privacy: the"
+              + " detectable columns give the\n"
+              + "true epsilon, and the share of the noise, that would probably have been flagged.");
+    }
     if (cut) {
       out.println(
           "These are the first "
@@ -145,7 +166,11 @@ final class TextTable {
                 rows.stream().map(row -> String.valueOf(row.get(column))).distinct().count() > 1)
         .forEach(chosen::add);
     all.stream()
-        .filter(column -> !LEFT_OUT.contains(column) && !settings.contains(column))
+        .filter(
+            column ->
+                !LEFT_OUT.contains(column)
+                    && !AUDIT_DETAILS.contains(column)
+                    && !settings.contains(column))
         .filter(
             column ->
                 column.equals("mean") || rows.stream().anyMatch(row -> row.get(column) != null))

@@ -31,6 +31,7 @@ class ArchitectureTest {
           "common.privacy",
           "common.optim",
           "common.measure",
+          "common.audit",
           "jobs.io",
           "jobs.input",
           "jobs.study",

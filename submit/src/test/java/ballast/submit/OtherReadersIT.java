@@ -39,8 +39,8 @@ class OtherReadersIT {
         new Processes(folder).run(Map.of(), python, "-c", script).expect(0).out());
   }
 
-  @Test
-  void aBrowserDrawsEachMetricAlongEachAxisAndShowsMarkupAsText() throws Exception {
+  /** The page's body after its script has run. */
+  private String rendered(Path results) throws Exception {
     List<Object> command =
         new ArrayList<>(
             List.of(
@@ -57,12 +57,31 @@ class OtherReadersIT {
     if (System.getProperty("user.name").equals("root")) {
       command.add("--no-sandbox");
     }
-    command.add(
-        results("name=<b>bold</b>", "loss=[squared, absolute]", "checkpoints=4")
-            .resolve("report.html")
-            .toUri());
+    command.add(results.resolve("report.html").toUri());
     String page = new Processes(folder).run(Map.of(), command.toArray()).expect(0).out();
-    String body = page.substring(page.indexOf("<main>"), page.indexOf("</main>"));
+    return page.substring(page.indexOf("<main>"), page.indexOf("</main>"));
+  }
+
+  @Test
+  void aBrowserDrawsATradeOffCurveForEachAudit() throws Exception {
+    Path out = folder.resolve("out");
+    Cli.run(
+            "audit-all",
+            out,
+            "cases=null",
+            "algorithm=[noisy-gd, sgd]",
+            "audit={runs: 1000, confidence: 0.999999}")
+        .expect(Main.CHECK_FAILED);
+    String body = rendered(out);
+    assertEquals(2, Pattern.compile("<svg").matcher(body).results().count());
+    assertTrue(
+        body.contains("Flagged. algorithm.kind=sgd") && body.contains("<h2>Study</h2>"), body);
+  }
+
+  @Test
+  void aBrowserDrawsEachMetricAlongEachAxisAndShowsMarkupAsText() throws Exception {
+    String body =
+        rendered(results("name=<b>bold</b>", "loss=[squared, absolute]", "checkpoints=4"));
 
     assertTrue(body.contains("<h1>&lt;b&gt;bold&lt;/b&gt;</h1>"));
     assertEquals(

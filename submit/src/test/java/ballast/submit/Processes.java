@@ -6,7 +6,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
@@ -20,6 +22,27 @@ record Processes(Path folder) {
     String path = System.getenv(variable);
     assumeTrue(path != null, "set " + variable + " to run this test");
     return path;
+  }
+
+  /** A real spark-submit of the jar, on two executor JVMs with Kryo. */
+  static Object[] sparkSubmit(Object... options) {
+    String home = tool("BALLAST_TEST_SPARK_HOME");
+    List<Object> command =
+        new ArrayList<>(
+            List.of(
+                "env",
+                "SPARK_HOME=" + home,
+                "SPARK_SCALA_VERSION=2.13",
+                home + "/bin/spark-submit",
+                "--master",
+                "local-cluster[2,1,1024]",
+                "--conf",
+                "spark.serializer=org.apache.spark.serializer.KryoSerializer",
+                "--conf",
+                "spark.ui.enabled=false"));
+    command.addAll(List.of(options));
+    command.add(ROOT.resolve("submit/target/ballast.jar"));
+    return command.toArray();
   }
 
   Process start(Map<String, String> environment, Object... words) throws IOException {

@@ -110,23 +110,8 @@ class SameBitsIT {
         run.err());
   }
 
-  /** A real spark-submit, on two executor JVMs with Kryo. */
   private static Object[] submit(Object... arguments) {
-    String home = Processes.tool("BALLAST_TEST_SPARK_HOME");
-    return Stream.concat(
-            Stream.of(
-                "env",
-                "SPARK_HOME=" + home,
-                "SPARK_SCALA_VERSION=2.13",
-                home + "/bin/spark-submit",
-                "--master",
-                "local-cluster[2,1,1024]",
-                "--conf",
-                "spark.serializer=org.apache.spark.serializer.KryoSerializer",
-                "--conf",
-                "spark.ui.enabled=false",
-                Processes.ROOT.resolve("submit/target/ballast.jar")),
-            Arrays.stream(arguments))
+    return Stream.concat(Arrays.stream(Processes.sparkSubmit()), Arrays.stream(arguments))
         .toArray();
   }
 

@@ -1,6 +1,7 @@
 package ballast.common.data;
 
 import java.io.Serializable;
+import java.util.Optional;
 
 /** Labelled rows that can be read in any order, whether stored or generated on demand. */
 public interface Examples extends Serializable {
@@ -13,6 +14,11 @@ public interface Examples extends Serializable {
 
   /** A reader for one thread. */
   Cursor cursor();
+
+  /** A reader of the non-zero entries alone, if the rows are held that way. */
+  default Optional<SparseCursor> sparseCursor() {
+    return Optional.empty();
+  }
 
   /** Reads rows without allocating. */
   interface Cursor {

@@ -22,7 +22,17 @@ public abstract class GaussianPopulation implements GeneratedPopulation {
   /** The direction of θ*. */
   public enum Truth {
     FLAT,
-    HARMONIC
+    HARMONIC,
+    /** Along the first feature. */
+    SPIKE;
+
+    double entry(int j) {
+      return switch (this) {
+        case FLAT -> 1;
+        case HARMONIC -> 1.0 / (j + 1);
+        case SPIKE -> j == 0 ? 1 : 0;
+      };
+    }
   }
 
   /** The settings that the Gaussian populations share. */
@@ -85,12 +95,17 @@ public abstract class GaussianPopulation implements GeneratedPopulation {
     double[] known = truth;
     if (known == null) {
       double[] direction = new double[shape.dimension()];
-      Arrays.setAll(direction, j -> parameters.truth() == Truth.FLAT ? 1 : 1.0 / (j + 1));
+      Arrays.setAll(direction, parameters.truth()::entry);
       known = new double[direction.length];
       Norm.L2.addSteepest(1, direction, known, known.length);
       truth = known;
     }
     return known;
+  }
+
+  /** Whether θ* has non-zero entries of different sizes. */
+  public final boolean hasUnevenTruth() {
+    return parameters.truth() == Truth.HARMONIC && shape.dimension() > 1;
   }
 
   final double noiseSd() {

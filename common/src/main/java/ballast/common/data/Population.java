@@ -3,6 +3,7 @@ package ballast.common.data;
 import ballast.common.random.Streams;
 import ballast.common.settings.Key;
 import java.io.Serializable;
+import java.util.OptionalDouble;
 
 /** Where the datasets of a study come from. */
 public interface Population extends Serializable {
@@ -20,6 +21,16 @@ public interface Population extends Serializable {
   /** A bound on the length of every row that can be drawn, known without looking at any. */
   default double rowNorm() {
     return Double.POSITIVE_INFINITY;
+  }
+
+  /** The same for the size of one feature. */
+  default double largestEntry() {
+    return rowNorm();
+  }
+
+  /** The mean number of non-zero features, if its samples have a {@link Examples#sparseCursor}. */
+  default OptionalDouble sparseEntries() {
+    return OptionalDouble.empty();
   }
 
   /** The memory that {@link #sample} needs for itself. */

@@ -1,6 +1,7 @@
 package ballast.common.data;
 
 import java.io.Serializable;
+import java.util.Optional;
 
 /** What turns a dataset into its neighbour: one row, and the example that takes its place. */
 public final class Replacement implements Serializable {
@@ -49,6 +50,25 @@ public final class Replacement implements Serializable {
     @Override
     public int dimension() {
       return base.dimension();
+    }
+
+    @Override
+    public Optional<SparseCursor> sparseCursor() {
+      return base.sparseCursor()
+          .map(
+              inner -> {
+                SparseCursor own =
+                    SparseExamples.of(replacement.features, replacement.label)
+                        .sparseCursor()
+                        .orElseThrow();
+                return new RedirectedCursor(inner) {
+                  @Override
+                  public int moveTo(long row) {
+                    source = row == replacement.row ? own : inner;
+                    return source.moveTo(row == replacement.row ? 0 : row);
+                  }
+                };
+              });
     }
 
     @Override

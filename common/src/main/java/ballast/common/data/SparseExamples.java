@@ -1,5 +1,9 @@
 package ballast.common.data;
 
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
 /** Rows held by their non-zero entries, as suits one-hot tables and LIBSVM files. */
 public final class SparseExamples implements Examples {
   private static final long serialVersionUID = 1;
@@ -31,6 +35,52 @@ public final class SparseExamples implements Examples {
   @Override
   public int dimension() {
     return dimension;
+  }
+
+  public double entriesPerRow() {
+    return (double) values.length / labels.length;
+  }
+
+  @Override
+  public Optional<SparseCursor> sparseCursor() {
+    return Optional.of(
+        new SparseCursor() {
+          private int start;
+          private double label;
+
+          @Override
+          public int moveTo(long row) {
+            start = starts[(int) row];
+            label = labels[(int) row];
+            return starts[(int) row + 1] - start;
+          }
+
+          @Override
+          public int index(int entry) {
+            return indices[start + entry];
+          }
+
+          @Override
+          public double value(int entry) {
+            return values[start + entry];
+          }
+
+          @Override
+          public double label() {
+            return label;
+          }
+        });
+  }
+
+  /** A set of one row. */
+  static SparseExamples of(double[] features, double label) {
+    int[] indices = IntStream.range(0, features.length).filter(j -> features[j] != 0).toArray();
+    return new SparseExamples(
+        features.length,
+        new int[] {0, indices.length},
+        indices,
+        Arrays.stream(indices).mapToDouble(j -> features[j]).toArray(),
+        new double[] {label});
   }
 
   public long bytes() {

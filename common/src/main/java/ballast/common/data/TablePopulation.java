@@ -5,6 +5,8 @@ import ballast.common.random.Streams;
 import ballast.common.random.Streams.Purpose;
 import ballast.common.settings.BadInputException;
 import java.util.Arrays;
+import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.stream.IntStream;
 
 /**
@@ -26,6 +28,13 @@ public record TablePopulation(Examples table, DataShape shape, long testRows)
               + (table.size() - 1));
     }
     testRows = Math.min(testRows, table.size() - shape.rows());
+  }
+
+  @Override
+  public OptionalDouble sparseEntries() {
+    return table instanceof SparseExamples sparse
+        ? OptionalDouble.of(sparse.entriesPerRow())
+        : OptionalDouble.empty();
   }
 
   @Override
@@ -86,6 +95,20 @@ public record TablePopulation(Examples table, DataShape shape, long testRows)
     @Override
     public int dimension() {
       return table.dimension();
+    }
+
+    @Override
+    public Optional<SparseCursor> sparseCursor() {
+      return table
+          .sparseCursor()
+          .map(
+              inner ->
+                  new RedirectedCursor(inner) {
+                    @Override
+                    public int moveTo(long row) {
+                      return source.moveTo(rows[(int) row]);
+                    }
+                  });
     }
 
     @Override

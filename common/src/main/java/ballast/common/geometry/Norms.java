@@ -20,6 +20,19 @@ public final class Norms {
     return squares > 1e-280 && squares < 1e280 ? Math.sqrt(squares) : rescaledL2(v, length);
   }
 
+  /** (Σ|vⱼ|ᵖ)^(1/p) over the whole array. */
+  public static double lp(double[] v, double p) {
+    double largest = max(v, v.length);
+    if (largest == 0 || !Double.isFinite(largest)) {
+      return largest;
+    }
+    double sum = 0;
+    for (double entry : v) {
+      sum += StrictMath.pow(Math.abs(entry) / largest, p);
+    }
+    return largest * StrictMath.pow(sum, 1 / p);
+  }
+
   public static double max(double[] v, int length) {
     double largest = 0;
     for (int j = 0; j < length; j++) {

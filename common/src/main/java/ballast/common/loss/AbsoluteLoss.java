@@ -4,7 +4,7 @@ import ballast.common.settings.Kind;
 import java.util.List;
 
 /** |m − y|. */
-public record AbsoluteLoss() implements MarginLoss {
+public record AbsoluteLoss() implements KinkedLoss {
   public static final Kind<Loss> KIND =
       new Kind<>(Loss.class, "absolute", List.of(), settings -> new AbsoluteLoss());
 
@@ -21,6 +21,16 @@ public record AbsoluteLoss() implements MarginLoss {
   @Override
   public double slope(double margin, double label) {
     return Math.signum(margin - label);
+  }
+
+  @Override
+  public double leastSlope(double label) {
+    return -1;
+  }
+
+  @Override
+  public double greatestSlope(double label) {
+    return 1;
   }
 
   @Override

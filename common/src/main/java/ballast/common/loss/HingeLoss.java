@@ -4,7 +4,7 @@ import ballast.common.settings.Kind;
 import java.util.List;
 
 /** max(0, 1 − y·m). */
-public record HingeLoss() implements MarginLoss {
+public record HingeLoss() implements KinkedLoss {
   public static final Kind<Loss> KIND =
       new Kind<>(Loss.class, "hinge", List.of(), settings -> new HingeLoss());
 
@@ -21,6 +21,16 @@ public record HingeLoss() implements MarginLoss {
   @Override
   public double slope(double margin, double label) {
     return label * margin < 1 ? -label : 0;
+  }
+
+  @Override
+  public double leastSlope(double label) {
+    return Math.min(0, -label);
+  }
+
+  @Override
+  public double greatestSlope(double label) {
+    return Math.max(0, -label);
   }
 
   @Override

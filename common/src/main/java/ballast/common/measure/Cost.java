@@ -9,6 +9,8 @@ import ballast.common.loss.SquaredLoss;
 import ballast.common.objective.BlockSums;
 import ballast.common.objective.Injection;
 import ballast.common.objective.Objective;
+import ballast.common.optim.Demands;
+import ballast.common.optim.FrankWolfe;
 import ballast.common.optim.Workload;
 
 /**
@@ -26,6 +28,9 @@ public record Cost(
   private static final double CLIPPING_NANOS = 40;
   private static final double EXPONENTIAL_NANOS = 15;
 
+  /** A sparse entry misses the cache, and costs as much as this many dense ones. */
+  private static final double SPARSE_ENTRY_COST = 10;
+
   /** A Spark job for each batch pays once the batch has this many blocks. */
   private static final int SPREAD_BLOCKS = 8;
 
@@ -42,6 +47,7 @@ public record Cost(
         experiment.storesRows()
             && work.access() == Workload.Access.FULL_BATCH
             && !isPrivate
+            && !(experiment.schedule instanceof FrankWolfe)
             && objective.hasMarginPath();
     boolean solvesTraining =
         experiment.metrics().contains(Metric.OPTIMIZATION_ERROR)
@@ -54,9 +60,17 @@ public record Cost(
     double noisyInputs =
         (injection.inputSd() > 0 ? 1 : 0) + (objective.attack() instanceof ImpreciseAttack ? 1 : 0);
     double noisySteps = (injection.parameterSd() > 0 ? 1 : 0) + (isPrivate ? runs : 0);
+    Demands demands = experiment.schedule.demands();
+    double gradients = work.gradients() * demands.computedShare();
     double drawnRows =
-        n + (experiment.storesRows() ? 0 : work.gradients() * (isPrivate ? runs : 1));
-    double lossNanos = 2 * gradientNanos(experiment.evaluation, false);
+        experiment.readsSparseRows()
+            ? 0
+            : n + (experiment.storesRows() ? 0 : gradients * (isPrivate ? runs : 1));
+    double entries =
+        experiment.readsSparseRows()
+            ? SPARSE_ENTRY_COST * experiment.population.sparseEntries().orElseThrow()
+            : width;
+    double lossNanos = 2 * gradientNanos(experiment.evaluation, entries, false);
     double nanos =
         drawnRows
                 * (15
@@ -68,9 +82,10 @@ public record Cost(
                 * GAUSSIAN_NANOS
                 * width
             + runs
-                * (work.gradients()
-                        * (gradientNanos(objective, tiled) + (isPrivate ? CLIPPING_NANOS : 0))
-                    + (double) work.steps() * (20 + 0.5 * width))
+                * (gradients
+                        * (gradientNanos(objective, entries, tiled)
+                            + (isPrivate ? CLIPPING_NANOS : 0))
+                    + (double) work.steps() * (20 + 0.5 * width + demands.stepNanos()))
             + readings
                 * (20_000
                     + (testRows + 256 * runs + (experiment.exactRisk instanceof SignRisk ? 0 : n))
@@ -85,6 +100,10 @@ public record Cost(
                 ? runs * (2500 + (objective.hasGramPath() ? 17 * n + 8.0 * width * width : 0))
                 : 0)
             + (work.access() == Workload.Access.SAMPLED ? 32 * work.largestBatch() : 0)
+            + (experiment.readsSparseRows() && work.access() == Workload.Access.FULL_BATCH
+                ? 12 * n * entries / SPARSE_ENTRY_COST
+                : 0)
+            + demands.bytes()
             + (double) experiment.population.sampleBytes();
     // Stored rows and real tables would have to travel with every block.
     boolean spreadable =
@@ -99,8 +118,7 @@ public record Cost(
         spreadable);
   }
 
-  private static double gradientNanos(Objective objective, boolean tiled) {
-    double width = objective.parameterCount();
+  private static double gradientNanos(Objective objective, double width, boolean tiled) {
     double link =
         objective.loss() instanceof LogisticLoss
             ? EXPONENTIAL_NANOS

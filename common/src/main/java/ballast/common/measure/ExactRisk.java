@@ -5,6 +5,7 @@ import ballast.common.data.GaussianPopulation;
 import ballast.common.data.Population;
 import ballast.common.geometry.Constraint;
 import ballast.common.geometry.L1Ball;
+import ballast.common.geometry.LpBall;
 import ballast.common.geometry.Norm;
 import ballast.common.geometry.Norms;
 import ballast.common.loss.MarginLoss;
@@ -56,10 +57,10 @@ public record ExactRisk(
   @Override
   public double[] minimiser(Constraint constraint) {
     double[] truth = population.truth();
-    double smallest = Arrays.stream(truth).min().orElseThrow();
+
     double largest = Norms.max(truth, truth.length);
     boolean rewardsSparsity = threat.norm() == Norm.LINF || constraint instanceof L1Ball;
-    if (!rewardsSparsity || smallest == largest) {
+    if (!rewardsSparsity || !population.hasUnevenTruth()) {
       return bestOnRay(0, constraint);
     }
     // Above the second largest entry, every threshold gives the same ray.
@@ -79,6 +80,12 @@ public record ExactRisk(
     double from = Math.max(0, best - 1) * spacing;
     double to = Math.min(THRESHOLD_GRID, best + 1) * spacing;
     return bestOnRay(argmin(risk, from, best * spacing, to), constraint);
+  }
+
+  /** Any other ball bends the best direction in a way of its own. */
+  @Override
+  public boolean knowsMinimiser(Constraint constraint) {
+    return !(population.hasUnevenTruth() && constraint instanceof LpBall);
   }
 
   private double[] bestOnRay(double threshold, Constraint constraint) {

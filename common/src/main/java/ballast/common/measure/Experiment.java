@@ -24,7 +24,7 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One cell of a study. A replica's result is a pure function of the cell, its index and a seed. */
-public final class Experiment implements Serializable {
+public final class Experiment implements Simulation {
   private static final long serialVersionUID = 1;
 
   /**
@@ -77,6 +77,11 @@ public final class Experiment implements Serializable {
           "loss.kind",
           "the linear loss has no least value; add constraint: {kind: l2-ball, radius: 1}");
     }
+    if (!schedule.fitsAModel()) {
+      throw BadInputException.about(
+          "algorithm.kind",
+          "this mechanism fits no model, so it has no risk to measure; set job: audit");
+    }
     if (schedule.hidesIterates() && !design.checkpoints().isEmpty()) {
       throw BadInputException.about(
           "algorithm.kind",
@@ -96,8 +101,13 @@ public final class Experiment implements Serializable {
     if (design.neighbours() > 0) {
       chosen.addAll(List.of(Metric.ARGUMENT_DISTANCE, Metric.LOSS_DISTANCE));
     }
-    if (exactRisk != null) {
+    if (exactRisk != null && exactRisk.knowsMinimiser(problem.constraint())) {
       chosen.add(Metric.EXCESS_RISK);
+    } else if (exactRisk != null && design.requested().contains(Metric.EXCESS_RISK)) {
+      throw BadInputException.about(
+          "data.truth",
+          "the best point of an lp-ball is not known for this truth; use data.truth flat or spike,"
+              + " or remove excess_risk from metrics");
     }
     if (hasClosedEmpiricalOptimum()) {
       chosen.add(Metric.OPTIMIZATION_ERROR);
@@ -117,9 +127,14 @@ public final class Experiment implements Serializable {
     return exactRisk instanceof SignRisk && evaluation.penalty().equals(Penalty.NONE);
   }
 
+  boolean readsSparseRows() {
+    return schedule.demands().readsSparseRows() && population.sparseEntries().isPresent();
+  }
+
   boolean storesRows() {
     DataShape shape = population.shape();
     return schedule.workload().access() != Workload.Access.ONE_PASS
+        && !readsSparseRows()
         && !(design.streamed() && (double) shape.rows() * (shape.dimension() + 6) > STORED_VALUES);
   }
 
@@ -137,23 +152,27 @@ public final class Experiment implements Serializable {
   }
 
   /** The metrics that every replica reports unless it diverges. */
+  @Override
   public Set<Metric> metrics() {
     return Collections.unmodifiableSet(metrics);
   }
 
-  public Design design() {
-    return design;
+  @Override
+  public List<Long> checkpoints() {
+    return design.checkpoints();
   }
 
+  @Override
   public long rows() {
     return problem.rows();
   }
 
+  @Override
   public Schedule schedule() {
     return schedule;
   }
 
-  /** The order that theory predicts for each metric, up to a constant, where it predicts one. */
+  @Override
   public Map<Metric, Double> rates() {
     return known(
         Map.of(
@@ -163,7 +182,7 @@ public final class Experiment implements Serializable {
             schedule.workload().gradients()));
   }
 
-  /** Upper bounds on each metric's expectation, where a theorem's assumptions hold. */
+  @Override
   public Map<Metric, Double> bounds() {
     return known(Map.of(Metric.EXCESS_RISK, schedule.theory().bound()));
   }
@@ -179,6 +198,7 @@ public final class Experiment implements Serializable {
     return kept;
   }
 
+  @Override
   public Cost cost() {
     return Cost.of(this);
   }

@@ -13,6 +13,10 @@ interface KnownRisk extends Serializable {
 
   double[] minimiser(Constraint constraint);
 
+  default boolean knowsMinimiser(Constraint constraint) {
+    return true;
+  }
+
   /** Nothing where the population risk has to be estimated. */
   static Optional<KnownRisk> of(Population population, Objective objective) {
     return population instanceof SignPopulation signs

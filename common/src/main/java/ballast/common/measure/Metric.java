@@ -15,7 +15,15 @@ public enum Metric {
   OPTIMIZATION_ERROR,
   EXCESS_RISK,
   GRADIENT_EVALUATIONS,
-  EPSILON;
+  EPSILON,
+  EPSILON_LOWER_BOUND,
+  GAUSSIAN_EPSILON_LOWER_BOUND;
+
+  /** All but those of a whole audit. */
+  public static final List<Metric> OF_REPLICAS =
+      Arrays.stream(values())
+          .filter(metric -> metric != EPSILON_LOWER_BOUND && metric != GAUSSIAN_EPSILON_LOWER_BOUND)
+          .toList();
 
   /** The name in tables and studies. */
   public String column() {

@@ -156,7 +156,7 @@ final class Replica {
   }
 
   private Risk risk(double[] theta) {
-    return new Risk(experiment.evaluation, theta, streams);
+    return new Risk(experiment.evaluation, theta, streams, experiment.readsSparseRows());
   }
 
   private static double mean(List<Pair> pairs, ToDoubleFunction<Pair> distance) {

@@ -13,7 +13,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** On rows of length 1, the linear and squared-distance risks depend only on the mean row. */
+/** On rows of one length, the linear and squared-distance risks depend only on the mean row. */
 final class SignRisk implements KnownRisk {
   private static final long serialVersionUID = 1;
 
@@ -34,7 +34,7 @@ final class SignRisk implements KnownRisk {
     if (!linear && !(objective.loss() instanceof SquaredDistanceLoss)) {
       throw BadInputException.about(
           "loss.kind",
-          "rows of signs have no label to learn; use loss.kind linear with sign-linear, or"
+          "rows of signs have no label to learn; use loss.kind linear, or"
               + " squared-distance with sign-mean");
     }
     return objective.attack().threat().radius() == 0
@@ -63,7 +63,12 @@ final class SignRisk implements KnownRisk {
   @Override
   public double at(double[] theta) {
     double overlap = Kernels.ACTIVE.dot(mean(), theta, theta.length);
-    return linear ? -overlap : (Kernels.ACTIVE.dot(theta, theta, theta.length) + 1) / 2 - overlap;
+    return linear
+        ? -overlap
+        : (Kernels.ACTIVE.dot(theta, theta, theta.length)
+                    + population.rowNorm() * population.rowNorm())
+                / 2
+            - overlap;
   }
 
   @Override

@@ -24,6 +24,11 @@ public record LinearModel(boolean intercept) implements Model {
     return Kernels.ACTIVE.dot(x, theta, x.length) + interceptOf(theta);
   }
 
+  /** ‖(x, 1)‖², given ‖x‖². A floor keeps a row whose square underflows from passing as shorter. */
+  public double lengthSquared(double featuresSquared) {
+    return Math.max(featuresSquared + (intercept ? 1 : 0), 1e-280);
+  }
+
   /** Adds {@code scale} times (x, 1), or times x alone without an intercept. */
   public void addExample(double scale, double[] x, double[] out) {
     Kernels.ACTIVE.addScaled(scale, x, out, x.length);

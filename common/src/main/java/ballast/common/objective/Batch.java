@@ -42,10 +42,10 @@ public final class Batch implements Serializable {
     }
   }
 
-  /** Takes each of the first {@code rows} rows independently, skipping ahead by geometric gaps. */
-  public void include(long rows, double chance, NoiseSource noise) {
+  /** Takes each row of a range independently, skipping ahead by geometric gaps. */
+  public void include(long from, long rows, double chance, NoiseSource noise) {
     if (chance == 1) {
-      cover(0, rows);
+      cover(from, rows);
       return;
     }
     isRange = false;
@@ -59,7 +59,7 @@ public final class Batch implements Serializable {
       if (size == listed.length) {
         listed = Arrays.copyOf(listed, Math.toIntExact(16 + size + size / 2));
       }
-      listed[(int) size++] = (long) row;
+      listed[(int) size++] = from + (long) row;
     }
   }
 

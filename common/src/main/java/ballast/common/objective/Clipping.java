@@ -1,19 +1,64 @@
 package ballast.common.objective;
 
+import ballast.common.loss.KinkedLoss;
+import ballast.common.loss.MarginLoss;
 import ballast.common.settings.Require;
 import java.io.Serializable;
 
-/**
- * How the bounds that a privacy proof needs are enforced on each example.
- *
- * @param gradient the longest that an example's gradient may be
- * @param rowNorm a longer row x, intercept included, has a margin loss weighted by (rowNorm/‖x‖)²,
- *     which gives it the smoothness of a row of that length; infinite where smoothness is not
- *     needed
- */
-public record Clipping(double gradient, double rowNorm) implements Serializable {
-  public Clipping {
-    Require.positive("clip", gradient);
-    Require.positive("row-norm", Math.min(rowNorm, Double.MAX_VALUE));
+/** How the bounds that a privacy proof needs are enforced on each example. */
+public sealed interface Clipping extends Serializable {
+  /** The most that an example's gradient may measure. */
+  double gradient();
+
+  /** Bounds the gradient's Euclidean length, as Gaussian noise needs. */
+  sealed interface Euclidean extends Clipping {
+    /** A margin loss's slope before it is clamped, on a row whose length includes the intercept. */
+    double slope(MarginLoss loss, double margin, double label, double lengthSquared);
+  }
+
+  /**
+   * Cuts the gradient of the loss as it is.
+   *
+   * @param rowNorm a longer row x has a margin loss weighted by (rowNorm/‖x‖)², which gives it the
+   *     smoothness of a row of that length; infinite where smoothness is not needed
+   */
+  record Length(@Override double gradient, double rowNorm) implements Euclidean {
+    public Length {
+      Require.positive("clip", gradient);
+      Require.positive("row-norm", Math.min(rowNorm, Double.MAX_VALUE));
+    }
+
+    public Length(double gradient) {
+      this(gradient, Double.POSITIVE_INFINITY);
+    }
+
+    @Override
+    public double slope(MarginLoss loss, double margin, double label, double lengthSquared) {
+      return Math.min(1, rowNorm * rowNorm / lengthSquared) * loss.slope(margin, label);
+    }
+  }
+
+  /** Replaces a {@link KinkedLoss} by its Moreau envelope, which is this smooth on any row. */
+  record Envelope(@Override double gradient, double smoothness) implements Euclidean {
+    public Envelope {
+      Require.positive("clip", gradient);
+      Require.positive("the envelope's smoothness", smoothness);
+    }
+
+    @Override
+    public double slope(MarginLoss loss, double margin, double label, double lengthSquared) {
+      return ((KinkedLoss) loss)
+          .nearestSlope(
+              (margin - label) * smoothness / lengthSquared, label, Double.POSITIVE_INFINITY);
+    }
+  }
+
+  /** Clamps each coordinate, as a private choice among the L1 ball's vertices needs. */
+  record Entries(@Override double gradient) implements Clipping {
+    public static final Entries UNLIMITED = new Entries(Double.MAX_VALUE);
+
+    public Entries {
+      Require.positive("clip", gradient);
+    }
   }
 }

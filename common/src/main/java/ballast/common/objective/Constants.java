@@ -2,6 +2,7 @@ package ballast.common.objective;
 
 import ballast.common.attack.Threat;
 import ballast.common.geometry.Norm;
+import ballast.common.loss.KinkedLoss;
 import ballast.common.loss.LossBounds;
 import ballast.common.loss.MarginLoss;
 import ballast.common.model.LinearModel;
@@ -19,9 +20,15 @@ public record Constants(Objective objective, LossBounds loss, double gradient) {
    * radius}.
    */
   public static Constants of(Objective objective, double rowNorm, double radius) {
+    return inDualNorm(objective, rowNorm, radius, 2);
+  }
+
+  /** The same with rows and gradients measured in the norm of an exponent of at least 2. */
+  public static Constants inDualNorm(
+      Objective objective, double rowNorm, double radius, double exponent) {
     Threat threat = objective.attack().threat();
-    double move =
-        threat.radius() * (threat.norm() == Norm.LINF ? Math.sqrt(objective.shape().numeric()) : 1);
+    double corner = StrictMath.pow(objective.shape().numeric(), 1 / exponent);
+    double move = threat.radius() * (threat.norm() == Norm.LINF ? corner : 1);
     if (!(objective.model() instanceof LinearModel)) {
       return new Constants(objective, LossBounds.UNKNOWN, Double.POSITIVE_INFINITY);
     }
@@ -47,6 +54,11 @@ public record Constants(Objective objective, LossBounds loss, double gradient) {
    * Why training does not follow the gradient of a known convex, smooth function, if it does not.
    */
   public Optional<Obstacle> obstacle() {
+    return obstacle(false);
+  }
+
+  /** The same, for a method that has its own way with a {@link KinkedLoss}. */
+  public Optional<Obstacle> obstacle(boolean takesKinks) {
     if (objective.attack().threat().radius() > 0) {
       return Obstacle.at("attack.radius", "an attack makes the loss non-smooth");
     }
@@ -57,7 +69,8 @@ public record Constants(Objective objective, LossBounds loss, double gradient) {
     if (!loss.convex()) {
       return Obstacle.at("loss.kind", "this model and loss are not known to be convex");
     }
-    if (Double.isInfinite(loss.smoothness())) {
+    if (Double.isInfinite(loss.smoothness())
+        && !(takesKinks && objective.loss() instanceof KinkedLoss)) {
       return Obstacle.at("loss.kind", "this loss is not smooth (smooth-hinge and logistic are)");
     }
     return objective.penalty().l1() > 0

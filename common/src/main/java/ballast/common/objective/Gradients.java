@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * of very large batches aside. A run's bits do not depend on which other runs accompany it.
  */
 public abstract sealed class Gradients
-    permits ClippedGradients, GeneralGradients, ImpreciseMarginGradients, MarginGradients {
+    permits BoundedGradients, GeneralGradients, ImpreciseMarginGradients, MarginGradients {
   final Objective objective;
   final Examples examples;
   final Examples.Cursor cursor;

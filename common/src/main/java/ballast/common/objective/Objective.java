@@ -5,6 +5,7 @@ import ballast.common.attack.ExactAttack;
 import ballast.common.data.DataShape;
 import ballast.common.data.DenseExamples;
 import ballast.common.data.Examples;
+import ballast.common.loss.LinearLoss;
 import ballast.common.loss.Loss;
 import ballast.common.loss.MarginLoss;
 import ballast.common.loss.SquaredLoss;
@@ -57,6 +58,22 @@ public record Objective(
         && attack instanceof ExactAttack;
   }
 
+  boolean gradientIsMultipleOfRow() {
+    return model instanceof LinearModel
+        && loss instanceof MarginLoss
+        && attack.threat().radius() == 0;
+  }
+
+  /** Whether a row's gradient is zero wherever its features are, the intercept aside. */
+  public boolean keepsRowsSparse() {
+    return gradientIsMultipleOfRow() && injection.inputSd() == 0;
+  }
+
+  /** Whether a row's gradient is the same at every step. */
+  public boolean hasConstantGradient() {
+    return keepsRowsSparse() && loss instanceof LinearLoss;
+  }
+
   /** Whether full-batch gradients can come from a Gram matrix. Noise would change it every step. */
   public boolean hasGramPath() {
     return hasMarginPath()
@@ -94,7 +111,9 @@ public record Objective(
       Workers workers) {
     Gradients gradients = unsplitGradients(clipping, examples, streams, maxRuns);
     // Stored rows without clipping have the tiled path, which blocks would give up.
-    if (clipping != null || !(examples instanceof DenseExamples)) {
+    // A block of sparse rows would cost less than its own dense sum.
+    if ((clipping != null || !(examples instanceof DenseExamples))
+        && !(gradients instanceof ClampedGradients clamped && clamped.readsSparseRows())) {
       gradients.blocks = new BlockSums(this, clipping, examples, streams, workers);
     }
     return gradients;
@@ -102,8 +121,11 @@ public record Objective(
 
   Gradients unsplitGradients(
       @Nullable Clipping clipping, Examples examples, Streams streams, int maxRuns) {
-    if (clipping != null) {
-      return new ClippedGradients(this, clipping, examples, streams, maxRuns);
+    if (clipping instanceof Clipping.Euclidean length) {
+      return new ClippedGradients(this, length, examples, streams, maxRuns);
+    }
+    if (clipping instanceof Clipping.Entries entries) {
+      return new ClampedGradients(this, entries, examples, streams);
     }
     if (hasMarginPath()) {
       return new MarginGradients(this, examples, streams, maxRuns);

@@ -1,9 +1,11 @@
 package ballast.common.objective;
 
 import ballast.common.data.Examples;
+import ballast.common.data.SparseCursor;
 import ballast.common.loss.MarginLoss;
 import ballast.common.model.LinearModel;
 import ballast.common.random.Streams;
+import java.util.Optional;
 
 /** An objective's attacked loss at one θ, without injected noise or the penalty. */
 public final class Risk {
@@ -11,9 +13,23 @@ public final class Risk {
     double at(double[] x, double y);
   }
 
+  private final Objective objective;
+  private final double[] theta;
   private final AttackedLoss loss;
+  private final boolean readsSparseRows;
 
   public Risk(Objective objective, double[] theta, Streams streams) {
+    this(objective, theta, streams, false);
+  }
+
+  /**
+   * Reading rows by their non-zero entries adds them in another order, so it is the caller's
+   * choice.
+   */
+  public Risk(Objective objective, double[] theta, Streams streams, boolean readsSparseRows) {
+    this.objective = objective;
+    this.theta = theta;
+    this.readsSparseRows = readsSparseRows && objective.hasMarginPath();
     if (objective.hasMarginPath()) {
       LinearModel model = (LinearModel) objective.model();
       MarginLoss marginLoss = (MarginLoss) objective.loss();
@@ -39,7 +55,24 @@ public final class Risk {
 
   /** The mean over {@code count} consecutive rows. */
   public double mean(Examples examples, long from, long count) {
-    Examples.Cursor cursor = examples.cursor();
+    Optional<SparseCursor> sparse = readsSparseRows ? examples.sparseCursor() : Optional.empty();
+    return sparse.isPresent()
+        ? mean(sparse.get(), from, count)
+        : mean(examples.cursor(), from, count);
+  }
+
+  private double mean(SparseCursor cursor, long from, long count) {
+    double intercept = ((LinearModel) objective.model()).interceptOf(theta);
+    double shift = objective.attack().threat().shift(theta, objective.shape().numeric());
+    double sum = 0;
+    for (long row = from; row < from + count; row++) {
+      double margin = cursor.dot(cursor.moveTo(row), theta) + intercept;
+      sum += ((MarginLoss) objective.loss()).attackedValue(margin, cursor.label(), shift);
+    }
+    return sum / (double) count;
+  }
+
+  private double mean(Examples.Cursor cursor, long from, long count) {
     double sum = 0;
     for (long row = from; row < from + count; row++) {
       sum += loss.at(cursor.moveTo(row), cursor.label());

@@ -35,6 +35,11 @@ public final class Run {
     return evaluations;
   }
 
+  /** Counts example gradients that {@link Gradients#sum} did not. */
+  public void count(long gradients) {
+    evaluations += gradients;
+  }
+
   public void moveTo(double[] point) {
     System.arraycopy(point, 0, theta, 0, theta.length);
   }

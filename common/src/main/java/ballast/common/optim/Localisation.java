@@ -3,15 +3,18 @@ package ballast.common.optim;
 import ballast.common.objective.Clipping;
 import ballast.common.objective.Gradients;
 import ballast.common.objective.Run;
+import ballast.common.optim.PrivateSetup.Kinks;
 import ballast.common.privacy.Guarantee;
 import ballast.common.privacy.PrivacyEvent;
 import ballast.common.random.NoiseSource;
+import ballast.common.settings.BadInputException;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.BiFunction;
 
 /**
@@ -32,6 +35,7 @@ public final class Localisation implements Schedule {
       PrivateSetup.hiddenStateKind(
           "phased-sgd",
           List.of(Scales.STEP_SIZE),
+          Kinks.SMOOTHED,
           setup ->
               new Localisation(
                   setup,
@@ -39,18 +43,20 @@ public final class Localisation implements Schedule {
                   setup.optimalTheory()));
 
   public static final Kind<Algorithm> PHASED_ERM =
-      phasedErm("phased-erm", new Solver.Accelerated());
+      phasedErm("phased-erm", new Solver.Accelerated(), Kinks.SOLVED);
 
   public static final Kind<Algorithm> RESTARTED =
       PrivateSetup.hiddenStateKind(
           "restarted",
           List.of(PrivateSetup.STRONG_CONVEXITY, RATE_CONSTANT),
+          Kinks.SMOOTHED,
           Localisation::restarted);
 
   public static final Kind<Algorithm> OUTPUT_PERTURBATION =
       PrivateSetup.hiddenStateKind(
           "output-perturbation",
           List.of(REGULARISATION, ACCURACY, SOLVER_STEPS),
+          Kinks.SOLVED,
           Localisation::outputPerturbation);
 
   final List<Phase> phases;
@@ -60,24 +66,38 @@ public final class Localisation implements Schedule {
   private final Guarantee guarantee;
   private final Theory theory;
 
-  private Localisation(PrivateSetup setup, List<Phase> phases, Theory theory) {
-    if (phases.isEmpty()) {
+  private Localisation(PrivateSetup setup, List<Phase> planned, Theory theory) {
+    if (planned.isEmpty()) {
       throw setup.tooFewRows(2);
     }
-    this.phases = List.copyOf(phases);
+    this.phases = certifiable(setup, planned);
     this.problem = setup.problem();
-    this.clipping = setup.smoothClipping();
+    OptionalDouble longestStep =
+        phases.stream()
+            .map(Phase::method)
+            .filter(Phase.OnePass.class::isInstance)
+            .mapToDouble(method -> ((Phase.OnePass) method).stepSize())
+            .max();
+    this.clipping =
+        longestStep.isPresent()
+            ? setup.smoothClipping(longestStep.getAsDouble())
+            : setup.smoothClipping();
     this.mu =
         phases.stream().mapToDouble(phase -> phase.noise().guarantee().mu()).max().orElseThrow();
     this.guarantee = setup.price(new PrivacyEvent.Gaussian(mu));
     this.theory = theory;
   }
 
-  /** Phased ERM around any solver, as a kind that a plug-in can register. */
+  /** Phased ERM around any solver for smooth losses, as a kind that a plug-in can register. */
   public static Kind<Algorithm> phasedErm(String name, Solver solver) {
+    return phasedErm(name, solver, Kinks.REFUSED);
+  }
+
+  private static Kind<Algorithm> phasedErm(String name, Solver solver, Kinks kinks) {
     return PrivateSetup.hiddenStateKind(
         name,
         List.of(Scales.STEP_SIZE, ACCURACY, SOLVER_STEPS),
+        kinks,
         setup -> {
           long rows = setup.problem().rows();
           double stepSize =
@@ -133,6 +153,9 @@ public final class Localisation implements Schedule {
       PrivateSetup setup, Solver solver, double strength, long rows) {
     double distance =
         setup.settings().get(ACCURACY) * setup.sensitivity() / (strength * (double) rows);
+    if (setup.isKinked()) {
+      return dualAscent(setup, strength, distance, rows);
+    }
     if (setup.settings().find(SOLVER_STEPS).isEmpty()) {
       setup.requireCertifiable(distance, strength);
     }
@@ -142,6 +165,41 @@ public final class Localisation implements Schedule {
         solver,
         distance,
         setup.settings().find(SOLVER_STEPS).orElse(0L));
+  }
+
+  private static Phase.Method dualAscent(
+      PrivateSetup setup, double strength, double distance, long rows) {
+    if (setup.settings().find(SOLVER_STEPS).isPresent()) {
+      throw setup.refusal(
+          "algorithm.solver-steps", "covers algorithm.solver-steps for smooth losses only");
+    }
+    if (rows > Integer.MAX_VALUE / 2) {
+      throw BadInputException.about(
+          "data.n",
+          "the solver for this loss keeps a number for each row; lower data.n to 1e9, or use"
+              + " algorithm.kind phased-sgd with algorithm.smoothing moreau");
+    }
+    return new DualAscent(
+        setup.scales().lipschitz(), strength, distance, setup.settings().get(ACCURACY));
+  }
+
+  /**
+   * Leaves out the late phases whose duality gap would drown in rounding. They could move θ by
+   * almost nothing, and would be certified on some data only.
+   */
+  private static List<Phase> certifiable(PrivateSetup setup, List<Phase> phases) {
+    double leastGap = 1e-12 * setup.scales().lipschitz() * setup.scales().radius();
+    List<Phase> kept =
+        phases.stream()
+            .takeWhile(
+                phase ->
+                    !(phase.method() instanceof DualAscent dual)
+                        || dual.certifyingGap() >= leastGap)
+            .toList();
+    if (kept.isEmpty()) {
+      throw setup.uncertifiable();
+    }
+    return kept;
   }
 
   /**
@@ -231,12 +289,20 @@ public final class Localisation implements Schedule {
   }
 
   @Override
+  public Demands demands() {
+    Phase first = phases.get(0);
+    return new Demands(
+        0, first.method() instanceof DualAscent ? 12.0 * (double) first.rows() : 0, 1, false);
+  }
+
+  @Override
   public Fit train(Training training) {
     Gradients gradients = training.clippedGradients(problem.objective(), clipping);
     NoiseSource noise = training.noise().get();
     Run run = new Run(problem.objective().start(training.streams()));
+    Phase.Site site = new Phase.Site(problem, training, gradients, run);
     for (Phase phase : phases) {
-      phase.method().apply(phase, gradients, run, problem.constraint());
+      phase.method().apply(phase, site);
       phase.noise().addTo(run.theta, noise);
       problem.constraint().project(run.theta);
     }

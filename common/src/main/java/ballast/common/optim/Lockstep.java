@@ -2,6 +2,7 @@ package ballast.common.optim;
 
 import ballast.common.data.Replacement;
 import ballast.common.geometry.Constraint;
+import ballast.common.geometry.Unconstrained;
 import ballast.common.objective.Batch;
 import ballast.common.objective.Run;
 import java.util.ArrayList;
@@ -14,6 +15,8 @@ import java.util.Set;
  * replaced row, so it costs nothing until then.
  */
 final class Lockstep {
+  private static final Constraint UNCONSTRAINED = new Unconstrained();
+
   private final List<Trail> all = new ArrayList<>();
   private final List<Trail> waiting = new ArrayList<>();
   private final List<Trail> moving = new ArrayList<>();
@@ -28,6 +31,16 @@ final class Lockstep {
         replacement -> waiting.add(new Trail(new Run(start, replacement), output)));
     all.addAll(waiting);
     move(all.get(0));
+  }
+
+  /** The run on the dataset as it is. */
+  Run base() {
+    return all.get(0).run;
+  }
+
+  /** Records a step that kept within the constraint by itself. */
+  void finishStep(long step) {
+    finishStep(step, UNCONSTRAINED);
   }
 
   /** The runs that must take the step on this batch. */

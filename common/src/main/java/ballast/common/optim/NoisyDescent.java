@@ -258,8 +258,7 @@ public record NoisyDescent(
   @Override
   public Fit train(Training training) {
     Objective objective = problem.objective();
-    Gradients gradients =
-        training.clippedGradients(objective, new Clipping(clip, Double.POSITIVE_INFINITY));
+    Gradients gradients = training.clippedGradients(objective, new Clipping.Length(clip));
     Mechanism.Gaussian mechanism =
         new Mechanism.Gaussian(
             priced.adjacency().sensitivity(clip), Math.nextUp(multiplier * clip));
@@ -268,11 +267,13 @@ public record NoisyDescent(
         new Lockstep(
             objective.start(training.streams()), List.of(), output, training.checkpoints());
     Batch batch = new Batch(0);
+    // Rows short of the declared size are empty slots, which change no rate and no divisor.
+    long present = Math.min(problem.rows(), training.examples().size());
     for (long step = 1; step <= steps; step++) {
       switch (sampling) {
         case DISJOINT -> batch.cover((step - 1) * (long) batchSize, (long) batchSize);
-        case ALL -> batch.cover(0, problem.rows());
-        case POISSON -> batch.include(problem.rows(), batchSize / (double) problem.rows(), noise);
+        case ALL -> batch.cover(0, present);
+        case POISSON -> batch.include(0, present, batchSize / (double) problem.rows(), noise);
       }
       List<Run> runs = lockstep.runsFor(batch);
       // An empty batch is no exception: it gets its noise, and it has been paid for.

@@ -39,6 +39,7 @@ public record ObjectivePerturbation(
       PrivateSetup.hiddenStateKind(
           "objective-perturbation",
           List.of(Localisation.REGULARISATION),
+          PrivateSetup.Kinks.REFUSED,
           ObjectivePerturbation::plan);
 
   /** The share of ε that hides the solver's error. */

@@ -19,8 +19,11 @@ record Phase(long firstRow, long rows, Method method, Mechanism.Gaussian noise)
     /** About how often each row is used. */
     double passes();
 
-    void apply(Phase phase, Gradients gradients, Run run, Constraint constraint);
+    void apply(Phase phase, Site site);
   }
+
+  /** The run that all phases move, and what they read. */
+  record Site(Problem problem, Training training, Gradients gradients, Run run) {}
 
   static Phase of(PrivateSetup setup, long firstRow, long rows, Method method) {
     return new Phase(
@@ -44,13 +47,15 @@ record Phase(long firstRow, long rows, Method method, Mechanism.Gaussian noise)
     }
 
     @Override
-    public void apply(Phase phase, Gradients gradients, Run run, Constraint constraint) {
+    public void apply(Phase phase, Site site) {
+      Run run = site.run();
+      Constraint constraint = site.problem().constraint();
       Trail trail = new Trail(run, Output.AVERAGE);
       List<Run> runs = List.of(run);
       Batch batch = new Batch(0);
       for (long i = 0; i < phase.rows(); i++) {
         batch.cover(phase.firstRow() + i, 1);
-        gradients.descend(batch, stepSize, runs);
+        site.gradients().descend(batch, stepSize, runs);
         constraint.project(run.theta);
         trail.stepped();
       }
@@ -78,12 +83,20 @@ record Phase(long firstRow, long rows, Method method, Mechanism.Gaussian noise)
     }
 
     @Override
-    public void apply(Phase phase, Gradients gradients, Run run, Constraint constraint) {
+    public void apply(Phase phase, Site site) {
+      Run run = site.run();
       Batch rows = new Batch(0);
       rows.cover(phase.firstRow(), phase.rows());
       double[] point = run.theta.clone();
       Subproblem problem =
-          new Subproblem(gradients, rows, run, constraint, point, smoothness, strength);
+          new Subproblem(
+              site.gradients(),
+              rows,
+              run,
+              site.problem().constraint(),
+              point,
+              smoothness,
+              strength);
       for (long step = 0; step < fixedSteps; step++) {
         point = problem.step(point);
       }

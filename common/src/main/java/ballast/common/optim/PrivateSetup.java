@@ -1,6 +1,8 @@
 package ballast.common.optim;
 
+import ballast.common.loss.KinkedLoss;
 import ballast.common.objective.Clipping;
+import ballast.common.objective.Constants;
 import ballast.common.privacy.Accountant;
 import ballast.common.privacy.Budget;
 import ballast.common.privacy.Guarantee;
@@ -15,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -25,6 +28,18 @@ import java.util.stream.Stream;
  */
 record PrivateSetup(String name, Settings settings, Scales scales, Budget budget, double mu) {
   static final Key<Double> STRONG_CONVEXITY = Key.positive("strong-convexity").optional();
+
+  static final Key<String> SMOOTHING =
+      Key.choice("smoothing", List.of("none", "moreau")).orElse("none");
+
+  /** What an algorithm with hidden iterates does about a {@link KinkedLoss}. */
+  enum Kinks {
+    REFUSED,
+    /** Its steps follow the Moreau envelope, if the user asks for that. */
+    SMOOTHED,
+    /** It minimises the loss as it is. */
+    SOLVED
+  }
 
   /** Only so that asking for an average can be refused with its reason. */
   private static final Key<String> LAST_OUTPUT =
@@ -76,8 +91,21 @@ record PrivateSetup(String name, Settings settings, Scales scales, Budget budget
   /** The kind of an algorithm whose privacy needs nothing but clipping. */
   static Kind<Algorithm> kind(
       String name, List<Key<?>> ownKeys, Function<PrivateSetup, Schedule> planner) {
+    return kind(
+        name,
+        Stream.concat(ownKeys.stream(), Stream.of(Scales.RADIUS)).toList(),
+        Scales::of,
+        planner);
+  }
+
+  /** The same in a geometry of its own. */
+  static Kind<Algorithm> kind(
+      String name,
+      List<Key<?>> ownKeys,
+      BiFunction<Problem, Settings, Scales> scales,
+      Function<PrivateSetup, Schedule> planner) {
     List<Key<?>> keys = new ArrayList<>(ownKeys);
-    keys.addAll(List.of(Scales.CLIP, Scales.RADIUS, Scales.ROW_NORM));
+    keys.addAll(List.of(Scales.CLIP, Scales.ROW_NORM));
     return new Kind<>(
         Algorithm.class,
         name,
@@ -94,33 +122,48 @@ record PrivateSetup(String name, Settings settings, Scales scales, Budget budget
               }
               return planner.apply(
                   new PrivateSetup(
-                      name, settings, Scales.of(problem, settings), budget, budget.mu()));
+                      name, settings, scales.apply(problem, settings), budget, budget.mu()));
             });
   }
 
-  /** The kind of an algorithm whose proof needs a convex, smooth objective and hidden iterates. */
+  /** The kind of an algorithm whose proof needs a convex objective and hidden iterates. */
   static Kind<Algorithm> hiddenStateKind(
-      String name, List<Key<?>> ownKeys, Function<PrivateSetup, Schedule> planner) {
+      String name, List<Key<?>> ownKeys, Kinks kinks, Function<PrivateSetup, Schedule> planner) {
+    List<Key<?>> keys = new ArrayList<>(ownKeys);
+    keys.addAll(kinks == Kinks.SMOOTHED ? List.of(SMOOTHING, LAST_OUTPUT) : List.of(LAST_OUTPUT));
     return kind(
         name,
-        Stream.concat(ownKeys.stream(), Stream.of(LAST_OUTPUT)).toList(),
+        keys,
         setup -> {
-          setup
-              .scales
-              .constants()
-              .obstacle()
-              .ifPresent(
-                  obstacle -> {
-                    throw setup.refusal(
-                        obstacle.key(),
-                        "needs a convex, smooth objective, and " + obstacle.reason());
-                  });
+          setup.requireConvex(kinks);
           if (setup.settings.get(LAST_OUTPUT, Output.class) != Output.LAST) {
             throw setup.refusal(
                 "algorithm.output", "covers the final output only, not an average of iterates");
           }
           return planner.apply(setup);
         });
+  }
+
+  private void requireConvex(Kinks kinks) {
+    boolean takesKinks = kinks == Kinks.SOLVED || (kinks == Kinks.SMOOTHED && smooths());
+    Optional<Constants.Obstacle> obstacle = scales.constants().obstacle(takesKinks);
+    if (obstacle.isPresent()) {
+      boolean smoothingHelps =
+          kinks == Kinks.SMOOTHED && scales.constants().obstacle(true).isEmpty();
+      throw refusal(
+          obstacle.get().key(),
+          "needs a convex, smooth objective, and "
+              + obstacle.get().reason()
+              + (smoothingHelps ? " unless you set algorithm.smoothing to moreau" : ""));
+    }
+  }
+
+  boolean isKinked() {
+    return problem().objective().loss() instanceof KinkedLoss;
+  }
+
+  private boolean smooths() {
+    return isKinked() && settings.get(SMOOTHING).equals("moreau");
   }
 
   BadInputException refusal(String key, String reason) {
@@ -157,12 +200,27 @@ record PrivateSetup(String name, Settings settings, Scales scales, Budget budget
 
   /** Enforces the gradient bound and the smoothness that a hidden-state proof uses. */
   Clipping smoothClipping() {
-    return new Clipping(scales.lipschitz(), scales.rowNorm());
+    return new Clipping.Length(scales.lipschitz(), scales.rowNorm());
+  }
+
+  /** The same for steps of at most this size, which also fixes how sharp an envelope can be. */
+  Clipping smoothClipping(double stepSize) {
+    return smooths()
+        ? new Clipping.Envelope(
+            scales.lipschitz(), 2 / stepSize * (1 - 1e-14) - problem().objective().penalty().l2())
+        : smoothClipping();
+  }
+
+  /**
+   * An envelope adapts to the step, and is left at least as much smoothness as the penalty takes.
+   */
+  private double smoothness() {
+    return smooths() ? 2 * problem().objective().penalty().l2() : scales.constants().smoothness();
   }
 
   /** The longest step that cannot move two points apart, rounded down. */
   double longestStep() {
-    return 2 / scales.constants().smoothness() * (1 - 1e-15);
+    return 2 / smoothness() * (1 - 1e-15);
   }
 
   /**
@@ -171,7 +229,7 @@ record PrivateSetup(String name, Settings settings, Scales scales, Budget budget
    */
   double contractiveStep(double byDefault, double divisor) {
     Optional<Double> given = settings.find(Scales.STEP_SIZE);
-    double limit = divisor * 2 / scales.constants().smoothness();
+    double limit = divisor * 2 / smoothness();
     if (given.isPresent() && given.get() > limit) {
       throw refusal(
           "algorithm.step-size",
@@ -183,13 +241,17 @@ record PrivateSetup(String name, Settings settings, Scales scales, Budget budget
   /** A certificate that needs a step near the rounding error would succeed on some data only. */
   void requireCertifiable(double distance, double strength) {
     if (distance * strength < 1e-13 * scales.radius() * scales.constants().smoothness()) {
-      throw BadInputException.about(
-          "algorithm.accuracy",
-          name
-              + " cannot certify so small a distance in double precision; raise algorithm.accuracy"
-              + " or set algorithm.solver-steps where the kind has them, or use algorithm.kind"
-              + " noisy-gd");
+      throw uncertifiable();
     }
+  }
+
+  BadInputException uncertifiable() {
+    return BadInputException.about(
+        "algorithm.accuracy",
+        name
+            + " cannot certify so small a distance in double precision; raise algorithm.accuracy or"
+            + " set algorithm.solver-steps where the kind and the loss allow them, or use"
+            + " algorithm.kind noisy-gd");
   }
 
   double strongConvexity() {

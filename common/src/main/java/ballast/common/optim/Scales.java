@@ -23,19 +23,35 @@ record Scales(
   static final Key<Double> STEP_SIZE = Key.positive("step-size").optional();
   static final Key<Long> STEPS = Key.whole("steps", 1, 1_000_000_000_000L).optional();
 
+  /** Standardised features seldom pass this. */
+  private static final double USUAL_ENTRY = 3;
+
+  private static final double MOST_STEPS = 1e12;
+
   static Scales of(Problem problem, Settings settings) {
+    return inDualNorm(problem, settings, 2);
+  }
+
+  /** With rows and gradients measured in the norm of an exponent of at least 2. */
+  static Scales inDualNorm(Problem problem, Settings settings, double exponent) {
     double setRadius = problem.constraint().radius();
     double radius = settings.find(RADIUS).orElse(Double.isFinite(setRadius) ? setRadius : 1);
     double known = knownRowNorm(problem);
     // Standardised rows have about this length.
+    double length =
+        Double.isFinite(known)
+            ? known
+            : Math.sqrt(problem.objective().shape().dimension() + interceptOf(problem));
+    double entry =
+        Double.isFinite(problem.largestEntry())
+            ? Math.max(problem.largestEntry(), interceptOf(problem))
+            : Math.min(length, USUAL_ENTRY);
+    // Hölder's inequality, between the Euclidean length and the largest entry.
     double rowNorm =
         settings
             .find(ROW_NORM)
-            .orElse(
-                Double.isFinite(known)
-                    ? known
-                    : Math.sqrt(problem.objective().shape().dimension() + interceptOf(problem)));
-    Constants constants = Constants.of(problem.objective(), rowNorm, radius);
+            .orElse(StrictMath.pow(length, 2 / exponent) * StrictMath.pow(entry, 1 - 2 / exponent));
+    Constants constants = Constants.inDualNorm(problem.objective(), rowNorm, radius, exponent);
     double gradient = constants.gradient();
     // Where nothing bounds it, take the squared loss's gradient at a residual of 1.
     return new Scales(
@@ -44,6 +60,13 @@ record Scales(
         rowNorm,
         settings.find(CLIP).orElse(Double.isFinite(gradient) ? gradient : 2 * rowNorm),
         constants);
+  }
+
+  /** The user's number of steps, or else a default rounded up. */
+  static long steps(Settings settings, double byDefault) {
+    return settings
+        .find(STEPS)
+        .orElse((long) Math.max(1, Math.min(MOST_STEPS, Math.ceil(byDefault))));
   }
 
   private static double knownRowNorm(Problem problem) {

@@ -12,6 +12,10 @@ import java.util.Optional;
 public interface Schedule extends Serializable {
   Workload workload();
 
+  default Demands demands() {
+    return Demands.PLAIN;
+  }
+
   /** What the schedule spends, if it is private. */
   default Optional<Guarantee> guarantee() {
     return Optional.empty();
@@ -20,6 +24,11 @@ public interface Schedule extends Serializable {
   /** Whether the guarantee covers the output alone, so that there can be no checkpoints. */
   default boolean hidesIterates() {
     return false;
+  }
+
+  /** False for a mechanism whose output is not a model's parameters, and so can only be audited. */
+  default boolean fitsAModel() {
+    return true;
   }
 
   default Theory theory() {

@@ -46,6 +46,7 @@ public final class Snowball implements Schedule {
           "snowball-sgd",
           List.of(
               SCHEDULE, Scales.STEPS, Scales.STEP_SIZE, PrivateSetup.STRONG_CONVEXITY, POSITIONS),
+          PrivateSetup.Kinks.SMOOTHED,
           Snowball::new);
 
   final SnowballStages plan;
@@ -62,8 +63,7 @@ public final class Snowball implements Schedule {
   private Snowball(PrivateSetup setup) {
     Steps rule = setup.settings().get(SCHEDULE, Steps.class);
     problem = setup.problem();
-    clipping = setup.smoothClipping();
-    sd = clipping.gradient() / Math.sqrt(setup.scales().d());
+    sd = setup.scales().lipschitz() / Math.sqrt(setup.scales().d());
     double ratio = setup.sensitivity() / sd;
     plan = longestPlan(setup, rule, ratio / setup.mu());
     double mu = plan.mu(ratio, OptionalLong.empty());
@@ -71,6 +71,7 @@ public final class Snowball implements Schedule {
     theory = rule == Steps.STRONGLY_CONVEX ? setup.stronglyConvexTheory() : setup.optimalTheory();
 
     SnowballStages.Stage first = plan.stages().get(0);
+    clipping = setup.smoothClipping(first.stepSize());
     facts.putAll(
         Map.of(
             "steps",

@@ -69,8 +69,12 @@ public final class Subproblem {
       }
       proposal = search.next(stepped).clone();
     }
-    // Stopping here and releasing would make the output depend on the data in an unpriced way.
-    throw new IllegalStateException(
+    throw uncertified();
+  }
+
+  /** Stopping early and releasing would make the output depend on the data in an unpriced way. */
+  static IllegalStateException uncertified() {
+    return new IllegalStateException(
         "the inner solver did not reach its certified accuracy, so this run has no guarantee and is"
             + " void");
   }

@@ -3,6 +3,7 @@ package ballast.common.privacy;
 import ballast.common.privacy.LossDistribution.Bound;
 import ballast.common.settings.BadInputException;
 import ballast.common.settings.Require;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.OptionalDouble;
@@ -24,6 +25,15 @@ public enum Accountant {
 
   public Guarantee price(PrivacyEvent event, double delta, Adjacency adjacency) {
     Require.openUnit("delta", delta);
+    if (event instanceof PrivacyEvent.Disjoint disjoint) {
+      Guarantee worst =
+          disjoint.events().stream()
+              .map(part -> price(part, delta, adjacency))
+              .max(Comparator.comparingDouble(Guarantee::epsilon))
+              .orElseThrow();
+      return new Guarantee(
+          event, worst.epsilon(), delta, adjacency, worst.method(), worst.caveat());
+    }
     Ledger ledger = new Ledger(event, adjacency);
     double left =
         ledger.approximateDelta == 0 ? delta : Math.nextDown(delta - ledger.approximateDelta);

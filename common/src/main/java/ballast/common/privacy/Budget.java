@@ -31,6 +31,11 @@ public record Budget(double epsilon, double delta, Adjacency adjacency) implemen
     Require.openUnit("delta", delta);
   }
 
+  /** The largest zero-concentrated level that stays within this budget, or 0 if none does. */
+  public double rho() {
+    return Math.max(0, Renyi.rho(epsilon, delta));
+  }
+
   /** The largest Gaussian level that stays within this budget, even after a schedule's rounding. */
   public double mu() {
     return GaussianPrivacy.mu(epsilon, delta);

@@ -1,6 +1,8 @@
 package ballast.common.privacy;
 
 import java.io.Serializable;
+import java.util.List;
+import java.util.OptionalDouble;
 
 /**
  * An upper bound on the privacy loss of an event.
@@ -16,6 +18,17 @@ public record Guarantee(
     String method,
     String caveat)
     implements Serializable {
+
+  /** The Gaussian level, if the event is Gaussian noise without sampling and nothing else. */
+  public OptionalDouble mu() {
+    List<Ledger> parts =
+        (event instanceof PrivacyEvent.Disjoint disjoint ? disjoint.events() : List.of(event))
+            .stream().map(part -> new Ledger(part, adjacency)).toList();
+    return parts.stream().allMatch(Ledger::isGaussian)
+        ? parts.stream().mapToDouble(Ledger::unsampledMu).max()
+        : OptionalDouble.empty();
+  }
+
   /**
    * The most often that any attacker can be right about which of two equally likely neighbours was
    * used.

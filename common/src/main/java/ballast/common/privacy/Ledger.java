@@ -49,6 +49,9 @@ final class Ledger {
       approximateDelta = plus(approximateDelta, approximate.delta(), times);
     } else if (event instanceof PrivacyEvent.Repeated repeated) {
       add(repeated.event(), Math.multiplyExact(times, repeated.times()));
+    } else if (event instanceof PrivacyEvent.Disjoint disjoint) {
+      // Among other events, the parts are priced as if each row met them all, which is safe.
+      disjoint.events().forEach(part -> add(part, times));
     } else {
       ((PrivacyEvent.Composed) event).events().forEach(part -> add(part, times));
     }
@@ -62,6 +65,10 @@ final class Ledger {
   static double plus(double total, double amount, long times) {
     double added = times == 1 || amount == 0 ? amount : Math.nextUp(amount * (double) times);
     return total == 0 || added == 0 ? total + added : Math.nextUp(total + added);
+  }
+
+  boolean isGaussian() {
+    return sampled.isEmpty() && pureEpsilon == 0 && approximateDelta == 0;
   }
 
   /** The level of all the Gaussian steps if no sampling took place. */

@@ -3,6 +3,7 @@ package ballast.common.privacy;
 import ballast.common.random.NoiseSource;
 import ballast.common.settings.Require;
 import java.io.Serializable;
+import java.util.Arrays;
 
 /**
  * A randomised release, with the guarantee that one use of it has. The caller must see to it that
@@ -74,11 +75,19 @@ public sealed interface Mechanism extends Serializable {
     public int choose(double[] scores, NoiseSource noise) {
       int chosen = 0;
       double best = Double.NEGATIVE_INFINITY;
+      double top = Arrays.stream(scores).max().orElseThrow();
+      double hopeless = Double.POSITIVE_INFINITY;
       for (int i = 0; i < scores.length; i++) {
-        double noisy = scores[i] - temperature * StrictMath.log(-StrictMath.log(noise.uniform()));
+        double uniform = noise.uniform();
+        // −ln U is at least 1 − U, so most draws could not win even with the top score.
+        if (1 - uniform > hopeless) {
+          continue;
+        }
+        double noisy = scores[i] - temperature * StrictMath.log(-StrictMath.log(uniform));
         if (noisy > best) {
           best = noisy;
           chosen = i;
+          hopeless = 2 * StrictMath.exp((top - best) / temperature);
         }
       }
       return chosen;

@@ -54,6 +54,16 @@ public sealed interface PrivacyEvent extends Serializable {
     }
   }
 
+  /**
+   * Events of which each row takes part in one at most, and which one does not depend on the data.
+   */
+  record Disjoint(List<PrivacyEvent> events) implements PrivacyEvent {
+    public Disjoint {
+      events = List.copyOf(events);
+      Require.positive("the number of events", events.size());
+    }
+  }
+
   /** Events one after another on the same rows. */
   record Composed(List<PrivacyEvent> events) implements PrivacyEvent {
     public Composed {

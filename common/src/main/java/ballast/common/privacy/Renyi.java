@@ -17,13 +17,26 @@ final class Renyi {
   static double epsilon(Ledger ledger, double delta) {
     DoubleStream orders = IntStream.rangeClosed(2, HIGHEST_ORDER).asDoubleStream();
     if (ledger.sampled.isEmpty() && ledger.pureRho > 0) {
-      // Many small pure steps are best served by orders far outside that range.
-      orders = IntStream.rangeClosed(-2000, 5000).mapToDouble(i -> 1 + StrictMath.exp(i / 200.0));
+      orders = realOrders();
     }
     return orders
         .map(order -> convert(order, divergence(ledger, order), delta))
         .min()
         .orElseThrow();
+  }
+
+  /** Many small pure steps are best served by orders far outside the integer range. */
+  private static DoubleStream realOrders() {
+    return IntStream.rangeClosed(-2000, 5000).mapToDouble(i -> 1 + StrictMath.exp(i / 200.0));
+  }
+
+  /** The largest ρ whose ε at this δ is within the given one, rounded down. */
+  static double rho(double epsilon, double delta) {
+    return realOrders()
+            .map(order -> (epsilon - convert(order, 0, delta)) / order)
+            .max()
+            .orElseThrow()
+        * (1 - 1e-9);
   }
 
   /** The ε that a divergence of one order implies. */

@@ -4,6 +4,7 @@ import ballast.common.Fixtures;
 import ballast.common.attack.ExactAttack;
 import ballast.common.data.DataShape;
 import ballast.common.data.Examples;
+import ballast.common.geometry.Constraint;
 import ballast.common.geometry.L2Ball;
 import ballast.common.loss.Loss;
 import ballast.common.objective.Workers;
@@ -21,7 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Plans and runs private algorithms with their noise and their rows in view. */
-final class PrivateFixtures {
+public final class PrivateFixtures {
   static final Map<String, Kind<Algorithm>> KINDS =
       Stream.of(
               NoisyDescent.NOISY_SGD,
@@ -32,7 +33,13 @@ final class PrivateFixtures {
               Localisation.PHASED_ERM,
               Localisation.RESTARTED,
               Localisation.OUTPUT_PERTURBATION,
-              ObjectivePerturbation.KIND)
+              ObjectivePerturbation.KIND,
+              FrankWolfe.PRIVATE,
+              FrankWolfe.PLAIN,
+              TreeFrankWolfe.KIND,
+              SpiderFrankWolfe.KIND,
+              LocalizedMirrorDescent.KIND,
+              MirrorDescent.KIND)
           .collect(Collectors.toMap(Kind::name, kind -> kind));
 
   static final Budget BUDGET = new Budget(1, 1e-6, Adjacency.REPLACE_ONE);
@@ -40,16 +47,21 @@ final class PrivateFixtures {
   private PrivateFixtures() {}
 
   /** Rows of length 1 and a ball so large that projection is idle. */
-  static Problem problem(Loss loss, long rows, int dimension, Budget budget) {
+  public static Problem problem(Loss loss, long rows, int dimension, Budget budget) {
+    return problem(loss, rows, dimension, budget, new L2Ball(1e9));
+  }
+
+  public static Problem problem(
+      Loss loss, long rows, int dimension, Budget budget, Constraint set) {
     return new Problem(
         Fixtures.objective(
             new DataShape(rows, dimension, dimension, true), false, loss, ExactAttack.NONE),
-        new L2Ball(1e9),
+        set,
         1,
         budget);
   }
 
-  static Schedule plan(String kind, Problem problem, Map<String, Object> overrides) {
+  public static Schedule plan(String kind, Problem problem, Map<String, Object> overrides) {
     Map<String, Object> settings = new HashMap<>(Map.of("radius", 1.0, "strong-convexity", 1.0));
     settings.putAll(overrides);
     return KINDS.get(kind).factory().apply(new Settings(settings)).plan(problem);

@@ -27,6 +27,7 @@ import ballast.common.objective.Objective;
 import ballast.common.objective.Penalty;
 import ballast.common.settings.BadInputException;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -87,9 +88,14 @@ class RefusalTest {
                 "injected noise",
             with(new LogisticLoss(), ExactAttack.NONE, Injection.NONE, new Penalty(0.1, 0)),
                 "l1 penalty");
+    boolean solvesKinks = Set.of("phased-erm", "output-perturbation").contains(kind);
     outside.forEach(
         (problem, reason) -> {
-          assertRefused(kind, problem, Map.of(), reason);
+          if (solvesKinks && reason.equals("not smooth")) {
+            assertRefused(kind, problem, Map.of("solver-steps", 10L), "smooth losses only");
+          } else {
+            assertRefused(kind, problem, Map.of(), reason);
+          }
           assertTrue(plan("noisy-gd", problem, Map.of()).guarantee().isPresent());
         });
     assertRefused(kind, SMOOTH, Map.of("output", "average"), "not an average");

@@ -350,7 +350,8 @@ class SensitivityTest {
             new SquaredDistanceLoss())) {
       Objective objective = problem(loss, ROWS, DIMENSION, BUDGET).objective();
       Gradients gradients =
-          objective.gradients(new Clipping(0.7, 1), rows, Fixtures.STREAMS, 2, Workers.LOCAL);
+          objective.gradients(
+              new Clipping.Length(0.7, 1), rows, Fixtures.STREAMS, 2, Workers.LOCAL);
       Batch batch = new Batch(0);
       for (int trial = 0; trial < 4000; trial++) {
         double[] start = Fixtures.gaussians(random, DIMENSION);
@@ -398,7 +399,9 @@ class SensitivityTest {
   @ParameterizedTest
   @CsvSource({"5, 3", "9000, 1000"})
   void aRowsRandomAttackAndNoiseDoNotDependOnWhichOthersAreInTheBatch(int rows, int dimension) {
-    Population population = SignPopulation.of(rows, dimension, 0.5, 1);
+    Population population =
+        new SignPopulation(
+            new DataShape(rows, dimension, dimension, true), SignPopulation.Profile.FLAT, 0.5, 1);
     Attack attack =
         new ImpreciseAttack(
             new GradientAttack(new Threat(Norm.L2, 1), 1, 0.1, true),
@@ -419,7 +422,7 @@ class SensitivityTest {
           Run run = new Run(new double[dimension]);
           objective
               .gradients(
-                  new Clipping(1, 1),
+                  new Clipping.Length(1, 1),
                   population.sample(Fixtures.STREAMS).training(),
                   Fixtures.STREAMS,
                   1,

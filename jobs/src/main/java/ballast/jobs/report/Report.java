@@ -51,7 +51,20 @@ public final class Report {
           "slope",
           "slope_low",
           "slope_high",
-          "predicted_slope");
+          "predicted_slope",
+          "epsilon",
+          "epsilon_lower_bound",
+          "gaussian_epsilon_lower_bound",
+          "flagged",
+          "detectable_epsilon",
+          "detectable_noise_share",
+          "delta",
+          "adjacency",
+          "confidence",
+          "runs",
+          "false_positive_rate",
+          "false_negative_rate",
+          "gaussian_false_negative_rate");
 
   private Report() {}
 
@@ -60,7 +73,7 @@ public final class Report {
         Map.of(
             "style", resource("report.css"),
             "charts", resource(CHARTS),
-            "script", resource("plots.js") + resource("page.js"),
+            "script", resource("plots.js") + resource("audit.js") + resource("page.js"),
             "data", Json.MAPPER.writeValueAsString(data(results)).replace("<", "\\u003c"));
     String page =
         Pattern.compile("/\\*\\{(\\w+)}\\*/")
@@ -83,7 +96,9 @@ public final class Report {
             ResultTable.SUMMARY,
             ResultTable.CONTRASTS,
             ResultTable.FITS,
-            ResultTable.TRAJECTORIES)) {
+            ResultTable.TRAJECTORIES,
+            ResultTable.AUDITS,
+            ResultTable.TRADEOFFS)) {
       List<Map<String, @Nullable Object>> rows =
           manifest.tables().contains(name) ? results.table(name).rows(MOST_ROWS) : List.of();
       rows.forEach(row -> row.keySet().retainAll(COLUMNS));

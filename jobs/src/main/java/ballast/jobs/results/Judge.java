@@ -2,6 +2,8 @@ package ballast.jobs.results;
 
 import static java.util.Objects.requireNonNull;
 
+import ballast.common.audit.Finding;
+import ballast.common.audit.Power;
 import ballast.common.measure.Metric;
 import ballast.jobs.io.Messages;
 import ballast.jobs.study.Cell;
@@ -80,6 +82,49 @@ final class Judge {
     }
   }
 
+  /** Every audit is a check of its cell's claim. */
+  void judge(String id, Finding finding) {
+    Cell cell = cells.get(id);
+    if (cell == null) {
+      return;
+    }
+    boolean byGaussian = finding.flagged() && !finding.refutesEpsilon();
+    double bound =
+        byGaussian
+            ? finding.gaussian().orElseThrow().epsilonLowerBound()
+            : finding.epsilonLowerBound();
+    Metric metric = byGaussian ? Metric.GAUSSIAN_EPSILON_LOWER_BOUND : Metric.EPSILON_LOWER_BOUND;
+    verdicts.add(
+        new Verdict(
+            id,
+            metric.column(),
+            "audit",
+            bound,
+            !finding.flagged(),
+            metric.column()
+                + place(cell, varying)
+                + " is "
+                + Messages.number(bound, 4)
+                + (finding.flagged() ? ", which refutes" : ", within")
+                + " the claimed "
+                + Messages.roundedUp(finding.claim().epsilon(), 4)
+                + (finding.flagged() ? "" : "; " + describe(finding.power()))));
+  }
+
+  private static String describe(Power power) {
+    return Double.isNaN(power.epsilon())
+        ? "an audit this small could flag nothing, so raise audit.runs or audit.canaries"
+        : "the audit would probably have flagged a true epsilon of "
+            + Messages.roundedUp(power.epsilon(), 3)
+            + (power.noiseShare() > 0
+                ? ", or noise cut to " + Messages.number(power.noiseShare(), 2) + " of its size"
+                : "");
+  }
+
+  private static String place(Cell cell, List<String> settings) {
+    return settings.isEmpty() ? "" : " at " + Manifest.describe(cell.settings(), settings);
+  }
+
   List<Verdict> verdicts() {
     return verdicts;
   }
@@ -101,7 +146,7 @@ final class Judge {
       outcome =
           "is not usable, since " + Messages.count(estimate.diverged(), "replica") + " diverged";
     }
-    String place = settings.isEmpty() ? "" : " at " + Manifest.describe(cell.settings(), settings);
+
     verdicts.add(
         new Verdict(
             cell.id(),
@@ -109,6 +154,6 @@ final class Judge {
             check.slope().isPresent() ? "slope" : check.statistic(),
             Double.isNaN(estimate.value()) ? null : estimate.value(),
             passed,
-            subject + check.metric().column() + place + " " + outcome));
+            subject + check.metric().column() + place(cell, settings) + " " + outcome));
   }
 }

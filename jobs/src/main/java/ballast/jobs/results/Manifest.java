@@ -1,5 +1,6 @@
 package ballast.jobs.results;
 
+import ballast.common.audit.Audit;
 import ballast.common.measure.Metric;
 import ballast.jobs.io.Messages;
 import ballast.jobs.study.Cell;
@@ -68,6 +69,7 @@ public record Manifest(
    * @param schedule the numbers that its algorithm settled on
    * @param rates the order that theory predicts, by metric
    * @param bounds upper bounds on the expectation, by metric
+   * @param audit null unless the cell is an audit's, whose replicas are blocks of runs
    */
   public record StoredCell(
       String id,
@@ -78,10 +80,11 @@ public record Manifest(
       List<Long> checkpoints,
       Map<String, Double> schedule,
       Map<String, Double> rates,
-      Map<String, Double> bounds) {
+      Map<String, Double> bounds,
+      Audit.@Nullable Terms audit) {
     StoredCell published(long count, long divergedCount) {
       return new StoredCell(
-          id, count, divergedCount, settings, metrics, checkpoints, schedule, rates, bounds);
+          id, count, divergedCount, settings, metrics, checkpoints, schedule, rates, bounds, audit);
     }
   }
 
@@ -119,11 +122,12 @@ public record Manifest(
               before == null ? 0 : before.replicas(),
               before == null ? 0 : before.diverged(),
               cell.settings(),
-              columns(cell.experiment().metrics()),
-              cell.experiment().design().checkpoints(),
-              new TreeMap<>(cell.experiment().schedule().facts()),
-              byColumn(cell.experiment().rates()),
-              byColumn(cell.experiment().bounds())));
+              columns(cell.simulation().metrics()),
+              cell.simulation().checkpoints(),
+              new TreeMap<>(cell.simulation().schedule().facts()),
+              byColumn(cell.simulation().rates()),
+              byColumn(cell.simulation().bounds()),
+              cell.simulation() instanceof Audit audit ? audit.terms() : null));
     }
     cells.addAll(known.values());
     return new Manifest(
@@ -180,6 +184,10 @@ public record Manifest(
         settings,
         published,
         grid);
+  }
+
+  public boolean holdsAudits() {
+    return cells.stream().anyMatch(cell -> cell.audit() != null);
   }
 
   /** The settings that are axes, and as few others as it takes to tell the cells apart. */

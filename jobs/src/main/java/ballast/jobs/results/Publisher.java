@@ -5,61 +5,34 @@ import static java.util.Objects.requireNonNull;
 import ballast.common.measure.Metric;
 import ballast.common.measure.Reading;
 import ballast.common.measure.ReplicaResult;
-import ballast.jobs.io.Location;
 import ballast.jobs.results.Manifest.StoredCell;
 import ballast.jobs.study.Contrast;
 import ballast.jobs.study.Line;
 import ballast.jobs.study.Study;
-import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Rebuilds the public tables from the work log. It streams replicas in order through one writer, so
  * the tables' bits do not depend on how the work was divided.
  */
-final class Publisher implements Closeable {
-  private static final List<Column> METRIC = Column.of(Column.Type.STRING, "metric");
+record Publisher(TableSet tables, Manifest manifest, WorkLog work, Judge judge) {
   private static final List<Column> REPLICA = Column.of(Column.Type.LONG, "replica");
   private static final List<Column> DIVERGED = Column.of(Column.Type.BOOLEAN, "diverged");
-  private static final List<Column> BOUND = Column.of(Column.Type.DOUBLE, "bound");
-
-  private final Location directory;
-  private final Manifest manifest;
-  private final WorkLog work;
-  private final Judge judge;
-  private final Map<String, TableWriter> tables = new LinkedHashMap<>();
-
-  private Publisher(Location directory, Manifest manifest, WorkLog work, Judge judge) {
-    this.directory = directory;
-    this.manifest = manifest;
-    this.work = work;
-    this.judge = judge;
-  }
 
   /** Writes the tables, and returns the manifest that describes them. */
-  static Manifest publish(Location directory, Manifest manifest, WorkLog work, Study study)
-      throws IOException {
-    try (Publisher publisher =
-        new Publisher(directory, manifest, work, new Judge(study, manifest.varyingSettings()))) {
-      return publisher.publish(study);
-    }
-  }
-
-  private Manifest publish(Study study) throws IOException {
-    open(
+  Manifest publish(Study study) throws IOException {
+    tables.open(
         ResultTable.REPLICAS,
-        List.of(REPLICA, Column.of(Column.Type.DOUBLE, Metric.columns()), DIVERGED));
-    open(
+        List.of(
+            REPLICA,
+            Column.of(Column.Type.DOUBLE, Metric.OF_REPLICAS.stream().map(Metric::column).toList()),
+            DIVERGED));
+    tables.open(
         ResultTable.NEIGHBOURS,
         List.of(
             REPLICA,
@@ -69,21 +42,25 @@ final class Publisher implements Closeable {
                 Metric.ARGUMENT_DISTANCE.column(),
                 Metric.LOSS_DISTANCE.column()),
             DIVERGED));
-    open(ResultTable.SUMMARY, List.of(METRIC, Summary.COLUMNS, BOUND));
-    open(
+    tables.openSummary();
+    tables.open(
         ResultTable.CONTRASTS,
         List.of(
             Column.of(Column.Type.STRING, "axis", "level", "baseline_level", "baseline_cell"),
-            METRIC,
+            TableSet.METRIC,
             Summary.COLUMNS));
-    open(ResultTable.FITS, List.of(Column.of(Column.Type.STRING, "axis"), METRIC, Slope.COLUMNS));
-    open(
-        ResultTable.SCHEDULES,
-        List.of(Column.of(Column.Type.STRING, "quantity"), Column.of(Column.Type.DOUBLE, "value")));
+    tables.open(
+        ResultTable.FITS,
+        List.of(Column.of(Column.Type.STRING, "axis"), TableSet.METRIC, Slope.COLUMNS));
+    tables.openSchedules();
     if (manifest.cells().stream().anyMatch(cell -> !cell.checkpoints().isEmpty())) {
-      open(
+      tables.open(
           ResultTable.TRAJECTORIES,
-          List.of(Column.of(Column.Type.LONG, "step"), METRIC, Summary.COLUMNS, BOUND));
+          List.of(
+              Column.of(Column.Type.LONG, "step"),
+              TableSet.METRIC,
+              Summary.COLUMNS,
+              TableSet.BOUND));
     }
     Map<String, StoredCell> published = new LinkedHashMap<>();
     for (StoredCell cell : manifest.cells()) {
@@ -102,47 +79,14 @@ final class Publisher implements Closeable {
           requireNonNull(published.get(contrast.cell())),
           requireNonNull(published.get(contrast.baselineCell())));
     }
-    for (TableWriter table : tables.values()) {
-      table.finish();
-    }
+
     return manifest.completed(
-        work, List.copyOf(tables.keySet()), List.copyOf(published.values()), judge.verdicts());
-  }
-
-  /** Every table has the cell, then its own columns, then the run and the settings. */
-  private void open(String name, List<List<Column>> own) throws IOException {
-    List<Column> columns = new ArrayList<>(Column.of(Column.Type.STRING, "cell"));
-    own.forEach(columns::addAll);
-    columns.add(new Column("study", Column.Type.STRING));
-    columns.add(new Column("seed", Column.Type.LONG));
-    manifest.settings().forEach((path, type) -> columns.add(new Column(Column.nameOf(path), type)));
-    tables.put(name, new TableWriter(ResultTable.in(directory, name).file(), columns));
-  }
-
-  private List<?> settingsOf(StoredCell cell) {
-    return sharedSettings(List.of(cell));
-  }
-
-  /** Null for a setting on which the cells differ. */
-  private List<?> sharedSettings(List<StoredCell> cells) {
-    List<@Nullable Object> values = new ArrayList<>(List.of(manifest.name(), manifest.seed()));
-    for (String path : manifest.settings().keySet()) {
-      Object first = cells.get(0).settings().get(path);
-      values.add(
-          cells.stream().allMatch(cell -> Objects.equals(first, cell.settings().get(path)))
-              ? first
-              : null);
-    }
-    return values;
-  }
-
-  private TableWriter table(String name) {
-    return requireNonNull(tables.get(name));
+        work, tables.finish(), List.copyOf(published.values()), judge.verdicts());
   }
 
   private StoredCell writeCell(StoredCell cell) throws IOException {
     long count = work.finished(cell.id());
-    List<?> settings = settingsOf(cell);
+    List<?> settings = tables.settingsOf(cell);
     int readings = 1 + cell.checkpoints().size();
     Map<Metric, Summary> outputs = summaries(cell.metrics(), count, readings);
     List<Map<Metric, Summary>> checkpoints =
@@ -160,18 +104,9 @@ final class Publisher implements Closeable {
         add(result.checkpoints().get(c), checkpoints.get(c));
       }
     }
-    for (Map.Entry<String, Double> fact : cell.schedule().entrySet()) {
-      table(ResultTable.SCHEDULES)
-          .write(List.of(cell.id(), fact.getKey(), fact.getValue()), settings);
-    }
-    writeSummaries(
-        ResultTable.SUMMARY,
-        List.of(cell.id()),
-        outputs,
-        metric -> List.of(cell.bounds().getOrDefault(metric.column(), Double.NaN)),
-        settings);
+    tables.writeSummaryAndSchedule(cell, outputs);
     for (int c = 0; c < checkpoints.size(); c++) {
-      writeSummaries(
+      tables.writeSummaries(
           ResultTable.TRAJECTORIES,
           List.of(cell.id(), cell.checkpoints().get(c)),
           checkpoints.get(c),
@@ -186,13 +121,14 @@ final class Publisher implements Closeable {
       throws IOException {
     List<Boolean> diverged = List.of(result.output().diverged());
     List<Double> values =
-        Arrays.stream(Metric.values())
+        Metric.OF_REPLICAS.stream()
             .map(metric -> result.output().values().getOrDefault(metric, Double.NaN))
             .toList();
-    table(ResultTable.REPLICAS).write(identity, values, diverged, settings);
+    tables.get(ResultTable.REPLICAS).write(identity, values, diverged, settings);
     for (int k = 0; k < result.pairs().size(); k++) {
       ReplicaResult.Pair pair = result.pairs().get(k);
-      table(ResultTable.NEIGHBOURS)
+      tables
+          .get(ResultTable.NEIGHBOURS)
           .write(
               identity,
               List.of(k, pair.replacedRow(), pair.argumentDistance(), pair.lossDistance()),
@@ -204,11 +140,12 @@ final class Publisher implements Closeable {
   private void writeLine(Line line, List<StoredCell> cells) throws IOException {
     Map<Metric, Slope> slopes = Slope.along(List.copyOf(line.cells().keySet()), cells, work);
     for (Map.Entry<Metric, Slope> slope : slopes.entrySet()) {
-      table(ResultTable.FITS)
+      tables
+          .get(ResultTable.FITS)
           .write(
               List.of(cells.get(0).id(), line.axis(), slope.getKey().column()),
               slope.getValue().row(),
-              sharedSettings(cells));
+              tables.sharedSettings(cells));
     }
     judge.judge(line, slopes);
   }
@@ -223,13 +160,13 @@ final class Publisher implements Closeable {
     for (long replica = 0; replica < count; replica++) {
       add(difference(these.next().output(), those.next().output()), differences);
     }
-    writeSummaries(
+    tables.writeSummaries(
         ResultTable.CONTRASTS,
         List.of(
             cell.id(), contrast.axis(), contrast.level(), contrast.baselineLevel(), baseline.id()),
         differences,
         metric -> List.of(),
-        settingsOf(cell));
+        tables.settingsOf(cell));
     judge.judge(cell.id(), Optional.of(contrast.axis()), differences);
   }
 
@@ -265,28 +202,5 @@ final class Publisher implements Closeable {
             summary.add(requireNonNull(reading.values().get(metric)));
           }
         });
-  }
-
-  private void writeSummaries(
-      String name,
-      List<?> identity,
-      Map<Metric, Summary> summaries,
-      Function<Metric, List<?>> bound,
-      List<?> settings)
-      throws IOException {
-    for (Map.Entry<Metric, Summary> entry : summaries.entrySet()) {
-      table(name)
-          .write(
-              identity,
-              List.of(entry.getKey().column()),
-              entry.getValue().row(),
-              bound.apply(entry.getKey()),
-              settings);
-    }
-  }
-
-  @Override
-  public void close() throws IOException {
-    org.apache.commons.io.IOUtils.close(tables.values().toArray(Closeable[]::new));
   }
 }

@@ -1,9 +1,14 @@
 package ballast.jobs.results;
 
+import ballast.common.audit.Audit;
+import ballast.common.audit.Scores;
+import ballast.common.measure.Experiment;
 import ballast.common.measure.Metric;
 import ballast.common.measure.Reading;
 import ballast.common.measure.ReplicaResult;
 import ballast.common.measure.ReplicaResult.Pair;
+import ballast.common.measure.Simulation;
+import ballast.common.objective.Workers;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -11,6 +16,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongFunction;
 
 /** A replica's result as bytes, in which it travels from its executor and is kept for resuming. */
 public final class ReplicaCodec {
@@ -19,7 +25,21 @@ public final class ReplicaCodec {
 
   private ReplicaCodec() {}
 
-  public static void write(ReplicaResult result, DataOutput out) throws IOException {
+  /** Computes a cell's pieces of work by index and writes them, on one thread. */
+  public interface Encoder {
+    void write(long index, DataOutput out) throws IOException;
+  }
+
+  public static Encoder encoder(Simulation simulation, long seed, Workers workers) {
+    if (simulation instanceof Audit audit) {
+      LongFunction<Scores> blocks = audit.blocks(seed);
+      return (index, out) -> blocks.apply(index).write(out);
+    }
+    LongFunction<ReplicaResult> replicas = ((Experiment) simulation).replicas(seed, workers);
+    return (index, out) -> write(replicas.apply(index), out);
+  }
+
+  private static void write(ReplicaResult result, DataOutput out) throws IOException {
     write(result.output(), out);
     out.writeInt(result.pairs().size());
     for (Pair pair : result.pairs()) {

@@ -28,6 +28,9 @@ public record ResultTable(Location file) {
   public static final String FITS = "fits";
   public static final String SCHEDULES = "schedules";
 
+  public static final String AUDITS = "audits";
+  public static final String TRADEOFFS = "tradeoffs";
+
   static ResultTable in(Location directory, String name) {
     return new ResultTable(directory.child(name).child("part-00000.parquet"));
   }

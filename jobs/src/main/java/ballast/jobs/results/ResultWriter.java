@@ -3,11 +3,12 @@ package ballast.jobs.results;
 import ballast.common.settings.BadInputException;
 import ballast.jobs.io.Location;
 import ballast.jobs.io.Messages;
-import ballast.jobs.results.Manifest.StoredCell;
 import ballast.jobs.study.Cell;
+import ballast.jobs.study.Job;
 import ballast.jobs.study.Study;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -89,6 +90,9 @@ public final class ResultWriter implements Closeable {
       throw refusal(
           "the study " + Messages.quote(earlier.name()) + ", not " + Messages.quote(study.name()));
     }
+    if (earlier.holdsAudits() != (study.job() == Job.AUDIT)) {
+      throw refusal(earlier.holdsAudits() ? "an audit" : "the results of another job");
+    }
     if (earlier.seed() != study.seed()) {
       throw refusal("results for seed " + earlier.seed() + ", not " + study.seed());
     }
@@ -135,11 +139,13 @@ public final class ResultWriter implements Closeable {
 
   /** The replicas still to compute. Asking for fewer than the tables have drops none. */
   public List<Slice> missing() {
-    List<StoredCell> current = manifest.cells().subList(0, study.cells().size());
-    return current.stream()
-        .flatMap(
-            cell -> work.missing(cell.id(), Math.max(study.replicas(), cell.replicas())).stream())
-        .toList();
+    List<Slice> missing = new ArrayList<>();
+    for (int c = 0; c < study.cells().size(); c++) {
+      Cell cell = study.cells().get(c);
+      missing.addAll(
+          work.missing(cell.id(), Math.max(cell.replicas(), manifest.cells().get(c).replicas())));
+    }
+    return missing;
   }
 
   /** Marks the directory incomplete. */
@@ -150,7 +156,14 @@ public final class ResultWriter implements Closeable {
   /** Rebuilds the tables, and marks the directory complete. */
   public Results publish() throws IOException {
     lock.confirm();
-    Manifest complete = Publisher.publish(directory, manifest, work, study);
+    Judge judge = new Judge(study, manifest.varyingSettings());
+    Manifest complete;
+    try (TableSet tables = new TableSet(directory, manifest)) {
+      complete =
+          manifest.holdsAudits()
+              ? new AuditPublisher(tables, manifest, work, judge).publish()
+              : new Publisher(tables, manifest, work, judge).publish(study);
+    }
     write(complete);
     return new Results(directory, complete);
   }

@@ -37,6 +37,12 @@ final class Summary {
     kept = new double[(int) Math.min(replicas, Math.max(1, BUDGET / sharers))];
   }
 
+  static Summary of(double value) {
+    Summary summary = new Summary(1, 1);
+    summary.add(value);
+    return summary;
+  }
+
   void add(double value) {
     mean.increment(value);
     variance.increment(value);

@@ -1,9 +1,11 @@
 package ballast.jobs.results;
 
+import ballast.common.audit.Scores;
 import ballast.common.measure.ReplicaResult;
 import ballast.jobs.io.Location;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.ByteArrayInputStream;
+import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -149,6 +151,14 @@ public final class WorkLog {
     }
 
     ReplicaResult next() throws IOException {
+      return ReplicaCodec.read(input());
+    }
+
+    Scores nextScores() throws IOException {
+      return Scores.read(input());
+    }
+
+    private DataInput input() throws IOException {
       if (current.available() == 0) {
         Stored stored = slices.next();
         try (InputStream in = stored.file().open()) {
@@ -156,7 +166,7 @@ public final class WorkLog {
           current = new DataInputStream(new ByteArrayInputStream(in.readNBytes(stored.length())));
         }
       }
-      return ReplicaCodec.read(current);
+      return current;
     }
   }
 }

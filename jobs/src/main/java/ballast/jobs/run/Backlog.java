@@ -31,7 +31,7 @@ final class Backlog {
   final double seconds;
 
   Backlog(List<Cell> cells, List<Slice> missing) {
-    cells.forEach(cell -> costs.put(cell.id(), cell.experiment().cost()));
+    cells.forEach(cell -> costs.put(cell.id(), cell.simulation().cost()));
     slices =
         missing.stream()
             .sorted(Comparator.comparingDouble(slice -> -cost(slice).seconds()))

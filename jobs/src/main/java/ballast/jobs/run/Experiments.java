@@ -2,7 +2,7 @@ package ballast.jobs.run;
 
 import static java.util.Objects.requireNonNull;
 
-import ballast.common.measure.Experiment;
+import ballast.common.measure.Simulation;
 import ballast.jobs.study.Cell;
 import java.io.IOException;
 import java.io.Serializable;
@@ -20,10 +20,10 @@ final class Experiments implements Serializable {
   Experiments(Collection<Cell> cells) {
     byCell =
         new Packed(
-            new HashMap<>(cells.stream().collect(Collectors.toMap(Cell::id, Cell::experiment))));
+            new HashMap<>(cells.stream().collect(Collectors.toMap(Cell::id, Cell::simulation))));
   }
 
-  Experiment get(String cell) throws IOException, ClassNotFoundException {
-    return (Experiment) requireNonNull(((Map<?, ?>) byCell.value()).get(cell));
+  Simulation get(String cell) throws IOException, ClassNotFoundException {
+    return (Simulation) requireNonNull(((Map<?, ?>) byCell.value()).get(cell));
   }
 }

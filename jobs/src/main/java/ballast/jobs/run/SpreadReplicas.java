@@ -28,7 +28,7 @@ record SpreadReplicas(JavaSparkContext spark, Execution execution) implements Wo
         execution.showProgress(0, 0);
         spark.setJobDescription(execution.study.name() + ", a batch of replica " + replica);
         Task task =
-            new Task(List.of(new Slice(cell.id(), replica, 1)), cell.experiment().cost().seconds());
+            new Task(List.of(new Slice(cell.id(), replica, 1)), cell.simulation().cost().seconds());
         try {
           execution.commit(
               List.of(task), List.of(task.run(experiments, execution.study.seed(), this)));

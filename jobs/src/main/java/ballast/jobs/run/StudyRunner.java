@@ -26,11 +26,11 @@ public final class StudyRunner {
       listener.note(
           study.name()
               + ": "
-              + Messages.count(study.cells().size(), "cell")
-              + " of "
-              + Messages.count(study.replicas(), "replica")
+              + study.size()
               + (backlog.replicas < plan.replicas()
-                  ? "; resuming with " + Messages.count(backlog.replicas, "replica") + " left"
+                  ? "; resuming with "
+                      + Messages.count(backlog.replicas, study.job().piece())
+                      + " left"
                   : ""));
       // A Spark that fails to start must not leave a complete result marked incomplete.
       JavaSparkContext spark = backlog.isEmpty() ? null : cluster.context();
@@ -50,11 +50,11 @@ public final class StudyRunner {
 
   private static void mentionSurprises(Study study, Manifest manifest, Listener listener) {
     long stored = manifest.cells().stream().mapToLong(Manifest.StoredCell::replicas).sum();
-    long extra = stored - study.replicas() * study.cells().size();
+    long extra = stored - study.replicas();
     if (extra > 0) {
       listener.note(
           "the tables also keep "
-              + Messages.count(extra, "replica")
+              + Messages.count(extra, study.job().piece())
               + " from earlier runs; give --out a new folder for this study alone");
     }
     long diverged = manifest.cells().stream().mapToLong(Manifest.StoredCell::diverged).sum();

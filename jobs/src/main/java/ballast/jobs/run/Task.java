@@ -1,7 +1,7 @@
 package ballast.jobs.run;
 
 import ballast.common.linalg.KernelChoice;
-import ballast.common.measure.ReplicaResult;
+import ballast.common.measure.Simulation;
 import ballast.common.objective.Workers;
 import ballast.jobs.results.ReplicaCodec;
 import ballast.jobs.results.Slice;
@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.LongFunction;
 
 /** The slices of one Spark task. Like its outcome, it is a plain class for Kryo's sake. */
 final class Task implements Serializable {
@@ -42,12 +41,13 @@ final class Task implements Serializable {
     byte[][] results = new byte[cells.length][];
     long nanos = 0;
     for (int s = 0; s < cells.length; s++) {
-      LongFunction<ReplicaResult> replicas = experiments.get(cells[s]).replicas(seed, workers);
+      Simulation simulation = experiments.get(cells[s]);
       ByteArrayOutputStream bytes = new ByteArrayOutputStream();
       DataOutputStream out = new DataOutputStream(bytes);
       long started = System.nanoTime();
+      ReplicaCodec.Encoder encoder = ReplicaCodec.encoder(simulation, seed, workers);
       for (long replica = firsts[s]; replica < firsts[s] + counts[s]; replica++) {
-        ReplicaCodec.write(replicas.apply(replica), out);
+        encoder.write(replica, out);
       }
       nanos += System.nanoTime() - started;
       results[s] = bytes.toByteArray();

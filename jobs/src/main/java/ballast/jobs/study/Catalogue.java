@@ -2,13 +2,16 @@ package ballast.jobs.study;
 
 import ballast.common.attack.ExactAttack;
 import ballast.common.attack.GradientAttack;
+import ballast.common.audit.AuditDesign;
 import ballast.common.data.GaussianLinear;
 import ballast.common.data.GaussianLogistic;
 import ballast.common.data.GaussianMixture;
 import ballast.common.data.GaussianProbit;
 import ballast.common.data.SignPopulation;
+import ballast.common.data.ZeroRows;
 import ballast.common.geometry.L1Ball;
 import ballast.common.geometry.L2Ball;
+import ballast.common.geometry.LpBall;
 import ballast.common.geometry.Unconstrained;
 import ballast.common.loss.AbsoluteLoss;
 import ballast.common.loss.HingeLoss;
@@ -21,10 +24,15 @@ import ballast.common.model.LinearModel;
 import ballast.common.objective.Injection;
 import ballast.common.objective.Penalty;
 import ballast.common.optim.Descent;
+import ballast.common.optim.FrankWolfe;
 import ballast.common.optim.Localisation;
+import ballast.common.optim.LocalizedMirrorDescent;
+import ballast.common.optim.MirrorDescent;
 import ballast.common.optim.NoisyDescent;
 import ballast.common.optim.ObjectivePerturbation;
 import ballast.common.optim.Snowball;
+import ballast.common.optim.SpiderFrankWolfe;
+import ballast.common.optim.TreeFrankWolfe;
 import ballast.common.privacy.Budget;
 import ballast.common.settings.BadInputException;
 import ballast.common.settings.Kind;
@@ -49,6 +57,9 @@ final class Catalogue {
           GaussianLogistic.KIND,
           SignPopulation.LINEAR,
           SignPopulation.MEAN,
+          SignPopulation.RAMP,
+          SignPopulation.SPIKE,
+          ZeroRows.KIND,
           TableSpec.KIND,
           LinearModel.KIND,
           SquaredLoss.KIND,
@@ -64,6 +75,9 @@ final class Catalogue {
           GradientAttack.PGD,
           Descent.GD,
           Descent.SGD,
+          FrankWolfe.PLAIN,
+          SpiderFrankWolfe.KIND,
+          MirrorDescent.KIND,
           NoisyDescent.NOISY_SGD,
           NoisyDescent.NOISY_GD,
           NoisyDescent.DP_SGD,
@@ -73,12 +87,18 @@ final class Catalogue {
           Localisation.RESTARTED,
           Localisation.OUTPUT_PERTURBATION,
           ObjectivePerturbation.KIND,
+          FrankWolfe.PRIVATE,
+          TreeFrankWolfe.KIND,
+          LocalizedMirrorDescent.KIND,
           Budget.KIND,
           Injection.KIND,
           Penalty.KIND,
           Unconstrained.KIND,
           L2Ball.KIND,
-          L1Ball.KIND);
+          L1Ball.KIND,
+          LpBall.KIND,
+          AuditDesign.Repeated.KIND,
+          AuditDesign.OneRun.KIND);
 
   private final Map<Section, Map<String, Kind<?>>> kinds = new EnumMap<>(Section.class);
 

@@ -1,6 +1,6 @@
 package ballast.jobs.study;
 
-import ballast.common.measure.Experiment;
+import ballast.common.measure.Simulation;
 import java.util.Map;
 
 /**
@@ -8,5 +8,6 @@ import java.util.Map;
  *
  * @param id a hash of the settings
  * @param settings by path, such as {@code attack.radius}; each a Long, Double, Boolean or String
+ * @param replicas how many pieces of work it has: replicas, or for an audit, blocks of runs
  */
-public record Cell(String id, Map<String, Object> settings, Experiment experiment) {}
+public record Cell(String id, Map<String, Object> settings, Simulation simulation, long replicas) {}

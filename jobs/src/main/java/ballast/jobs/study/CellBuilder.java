@@ -2,11 +2,14 @@ package ballast.jobs.study;
 
 import ballast.common.attack.Attack;
 import ballast.common.attack.ExactAttack;
+import ballast.common.audit.Audit;
+import ballast.common.audit.AuditDesign;
 import ballast.common.data.Population;
 import ballast.common.geometry.Constraint;
 import ballast.common.loss.Loss;
 import ballast.common.measure.Experiment;
 import ballast.common.measure.Metric;
+import ballast.common.measure.Simulation;
 import ballast.common.model.Model;
 import ballast.common.objective.Injection;
 import ballast.common.objective.Objective;
@@ -20,17 +23,21 @@ import ballast.common.settings.Settings;
 import ballast.jobs.input.TableSpec;
 import ballast.jobs.input.Tables;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Assembles the experiment at each point of a grid. */
-record CellBuilder(Job job, Tables tables, Checkpoints checkpoints, Set<Metric> requested) {
+record CellBuilder(
+    Job job, long replicas, Tables tables, Checkpoints checkpoints, Set<Metric> requested) {
   Cell build(PointSettings settings) {
     Map<String, Object> values = settings.values();
     try {
+      Simulation simulation = simulation(settings, new Settings(values).getInt(Grid.NEIGHBOURS));
       return new Cell(
           settings.id(),
           values,
-          experiment(settings, new Settings(values).getInt(Grid.NEIGHBOURS)));
+          simulation,
+          simulation instanceof Audit audit ? audit.terms().blocks() : replicas);
     } catch (BadInputException e) {
       throw e.key()
           .flatMap(settings::source)
@@ -39,7 +46,7 @@ record CellBuilder(Job job, Tables tables, Checkpoints checkpoints, Set<Metric> 
     }
   }
 
-  private Experiment experiment(PointSettings settings, int neighbours) {
+  private Simulation simulation(PointSettings settings, int neighbours) {
     Loss loss = part(settings, Section.LOSS, Loss.class);
     Object data = part(settings, Section.DATA, Object.class);
     Population population =
@@ -47,9 +54,10 @@ record CellBuilder(Job job, Tables tables, Checkpoints checkpoints, Set<Metric> 
             ? tables.population(table, loss.classifies())
             : (Population) data;
     Attack attack = part(settings, Section.ATTACK, Attack.class);
+    Optional<AuditDesign> audit = settings.build(Section.AUDIT).map(AuditDesign.class::cast);
     Objective objective =
         new Objective(
-            population.shape(),
+            audit.map(design -> design.shape(population.shape())).orElse(population.shape()),
             part(settings, Section.MODEL, Model.class),
             loss,
             attack,
@@ -59,9 +67,14 @@ record CellBuilder(Job job, Tables tables, Checkpoints checkpoints, Set<Metric> 
         new Problem(
             objective,
             part(settings, Section.CONSTRAINT, Constraint.class),
-            population.rowNorm(),
+            audit.map(design -> design.rowNorm(population)).orElse(population.rowNorm()),
+            population.largestEntry(),
             settings.build(Section.PRIVACY).map(Budget.class::cast).orElse(null));
     Schedule schedule = part(settings, Section.ALGORITHM, Algorithm.class).plan(problem);
+    if (audit.isPresent()) {
+      objective.requireCompatible();
+      return audit.get().against(population, problem, schedule);
+    }
     Attack evaluation =
         settings
             .build(Section.EVALUATION_ATTACK)

@@ -67,11 +67,19 @@ final class Grid {
 
   private final Catalogue catalogue = new Catalogue();
 
-  private Grid() {}
+  private final Job job;
+
+  /** Kinds for sections that this job lets a study leave out or leave unnamed. */
+  private final Map<Section, String> jobKinds;
+
+  private Grid(Job job) {
+    this.job = job;
+    this.jobKinds = job == Job.AUDIT ? AuditDefaults.KINDS : Map.of();
+  }
 
   /** The command line's assignments win over the cases', which win over the rest of the study. */
-  static List<Point> expand(Node.Mapping study, List<Assignment> assignments) {
-    Grid grid = new Grid();
+  static List<Point> expand(Node.Mapping study, List<Assignment> assignments, Job job) {
+    Grid grid = new Grid(job);
     Node cases = study.find("cases").orElse(new Node.Mapping(Map.of(), study.origin()));
     Points points =
         eachOf(
@@ -105,34 +113,36 @@ final class Grid {
     return points.build().get().stream().map(grid::withImplied).toList();
   }
 
-  /** Fills in sections that the study leaves out and one of its kinds has an opinion on. */
-  private Point withImplied(Point point) {
-    Map<Section, Kind<?>> kinds = new HashMap<>(point.kinds());
-    Map<String, Node> values = new HashMap<>(point.values());
-    point
-        .kinds()
-        .forEach(
-            (owner, kind) ->
-                kind.implied()
-                    .forEach(
-                        (path, text) -> {
-                          Section section =
-                              Words.parse(path.substring(0, path.indexOf('.')), Section.class);
-                          Node named = point.values().get(section.key() + ".kind");
-                          if (named == null || named.isNull()) {
-                            Node value =
-                                new Node.Scalar(
-                                    text,
-                                    true,
-                                    requireNonNull(point.values().get(owner.key() + ".kind"))
-                                        .origin());
-                            values.put(path, value);
-                            if (path.endsWith(".kind")) {
-                              kinds.put(section, catalogue.find(section, value));
-                            }
-                          }
-                        }));
-    return new Point(point.coordinates(), kinds, values);
+  /** Fills in what the study leaves out and one of its kinds, or its job, has an opinion on. */
+  private Point withImplied(Point written) {
+    Point point = written.plus(new Point(List.of(), Map.of(), Map.of()));
+    written.kinds().forEach((owner, kind) -> imply(point, owner, kind.implied()));
+    if (job == Job.AUDIT) {
+      imply(
+          point,
+          Section.ALGORITHM,
+          AuditDefaults.of(requireNonNull(point.kinds().get(Section.ALGORITHM)).name()));
+    }
+    return point;
+  }
+
+  /** A section whose kind is implied is taken whole or not at all; other settings one by one. */
+  private void imply(Point point, Section owner, Map<String, String> implied) {
+    String origin = requireNonNull(point.values().get(owner.key() + ".kind")).origin();
+    Map<String, Node> before = Map.copyOf(point.values());
+    implied.forEach(
+        (path, text) -> {
+          Section section = Words.parse(path.substring(0, path.indexOf('.')), Section.class);
+          String kindPath = section.key() + ".kind";
+          Node given = before.get(implied.containsKey(kindPath) ? kindPath : path);
+          if (given == null || given.isNull()) {
+            Node value = new Node.Scalar(text, true, origin);
+            point.values().put(path, value);
+            if (path.equals(kindPath)) {
+              point.kinds().put(section, catalogue.find(section, value));
+            }
+          }
+        });
   }
 
   /** Reads {@code loss: hinge} as {@code loss: {kind: hinge}}. */
@@ -169,7 +179,18 @@ final class Grid {
     return points;
   }
 
-  private Points section(Section section, Node node) {
+  private Points section(Section section, Node written) {
+    if (section == Section.AUDIT && job != Job.AUDIT && !written.isNull()) {
+      throw written.error(
+          "the audit section belongs to job: audit; set that, or remove the section");
+    }
+    if (section == Section.PRIVACY && job == Job.AUDIT && written.isNull()) {
+      throw written.error("an audit needs a claim to test; add privacy: {epsilon: 1, delta: 1e-5}");
+    }
+    Node node =
+        written.isNull() && jobKinds.containsKey(section)
+            ? new Node.Mapping(Map.of(), written.origin())
+            : written;
     if (node.isNull()) {
       if (section.isRequired()) {
         throw node.error(
@@ -194,7 +215,7 @@ final class Grid {
             .find("kind")
             .or(
                 () ->
-                    Optional.ofNullable(section.whenUnnamed)
+                    Optional.ofNullable(jobKinds.getOrDefault(section, section.whenUnnamed))
                         .map(name -> new Node.Scalar(name, true, node.origin())));
     // With several kinds, a key need only belong to one of them.
     Stream<Kind<?>> kinds =

@@ -3,7 +3,6 @@ package ballast.jobs.study;
 import ballast.common.measure.Cost;
 import ballast.common.settings.BadInputException;
 import ballast.jobs.io.Messages;
-import java.util.List;
 
 /**
  * What a whole study is expected to cost.
@@ -19,14 +18,16 @@ public record Plan(
   private static final double USABLE_SHARE = 0.6;
 
   public static Plan of(Study study) {
-    List<Cost> costs = study.cells().stream().map(cell -> cell.experiment().cost()).toList();
-    double each = (double) study.replicas();
-    return new Plan(
-        study.replicas() * costs.size(),
-        each * costs.stream().mapToDouble(Cost::gradients).sum(),
-        each * costs.stream().mapToDouble(Cost::seconds).sum(),
-        costs.stream().mapToDouble(Cost::bytes).max().orElse(0),
-        (double) study.tables().bytes());
+    double gradients = 0;
+    double seconds = 0;
+    double bytes = 0;
+    for (Cell cell : study.cells()) {
+      Cost cost = cell.simulation().cost();
+      gradients += (double) cell.replicas() * cost.gradients();
+      seconds += (double) cell.replicas() * cost.seconds();
+      bytes = Math.max(bytes, cost.bytes());
+    }
+    return new Plan(study.replicas(), gradients, seconds, bytes, (double) study.tables().bytes());
   }
 
   /** Refuses a study whose replicas do not fit side by side in one JVM's heap. */

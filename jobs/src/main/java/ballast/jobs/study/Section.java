@@ -1,6 +1,7 @@
 package ballast.jobs.study;
 
 import ballast.common.attack.Attack;
+import ballast.common.audit.AuditDesign;
 import ballast.common.data.Population;
 import ballast.common.geometry.Constraint;
 import ballast.common.loss.Loss;
@@ -26,7 +27,8 @@ enum Section {
   PRIVACY(null, "privacy", Budget.class),
   INJECTION("injection", "injection", Injection.class),
   PENALTY("penalty", "penalty", Penalty.class),
-  CONSTRAINT("none", "l2-ball", Constraint.class);
+  CONSTRAINT("none", "l2-ball", Constraint.class),
+  AUDIT(null, "repeated", AuditDesign.class);
 
   /** The kind of a study that leaves the section out. */
   final @Nullable String whenAbsent;

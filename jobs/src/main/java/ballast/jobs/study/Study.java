@@ -3,6 +3,7 @@ package ballast.jobs.study;
 import ballast.common.measure.Metric;
 import ballast.common.settings.Key;
 import ballast.jobs.input.Tables;
+import ballast.jobs.io.Messages;
 import ballast.jobs.io.Node;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,6 @@ public record Study(
     String name,
     Job job,
     long seed,
-    long replicas,
     Checkpoints checkpoints,
     Set<Metric> requested,
     List<Cell> cells,
@@ -31,4 +31,18 @@ public record Study(
     Map<String, Key.Type> settingTypes,
     Tables tables,
     Node.Mapping document,
-    List<String> notes) {}
+    List<String> notes) {
+
+  /** The pieces of work in all its cells. */
+  public long replicas() {
+    return cells.stream().mapToLong(Cell::replicas).sum();
+  }
+
+  /** Its size in words. */
+  public String size() {
+    return Messages.count(cells.size(), "cell")
+        + (job == Job.AUDIT
+            ? ", in " + Messages.count(replicas(), "block") + " of runs"
+            : " of " + Messages.count(cells.get(0).replicas(), "replica"));
+  }
+}

@@ -16,6 +16,7 @@ import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -72,7 +73,8 @@ public final class StudyReader {
     }
     changed.allowOnly(KEYS, "");
     changed = withDefault(changed, "name", file.name().replaceFirst("(?<=.)\\.[^.]*$", ""), true);
-    for (Key<Long> key : List.of(VERSION, SEED, REPLICAS)) {
+    boolean isAudit = changed.find(Job.KEY).equals(Optional.of(Words.of(Job.AUDIT)));
+    for (Key<Long> key : isAudit ? List.of(VERSION, SEED) : List.of(VERSION, SEED, REPLICAS)) {
       changed = withDefault(changed, key.name(), key.fallback().orElseThrow().toString(), false);
     }
     this.document = changed;
@@ -103,7 +105,7 @@ public final class StudyReader {
     List<Check> references = items("references").stream().map(Check::parse).toList();
 
     Tables tables = new Tables(this::resolve);
-    CellBuilder builder = new CellBuilder(job, tables, checkpoints, requested);
+    CellBuilder builder = new CellBuilder(job, replicas, tables, checkpoints, requested);
     Map<String, Cell> cells = new LinkedHashMap<>();
     Map<String, Key.Type> types = new LinkedHashMap<>();
     List<Point> points = new ArrayList<>();
@@ -113,7 +115,8 @@ public final class StudyReader {
                 .find("cases")
                 .map(cases -> written.with("cases", cases))
                 .orElse(written.with("cases", new Node.Scalar("", false, ""))),
-            assignments);
+            assignments,
+            job);
     for (Grid.Point point : grid) {
       PointSettings settings = new PointSettings(point, job);
       Cell cell = builder.build(settings);
@@ -127,12 +130,24 @@ public final class StudyReader {
       points.add(new Point(cell.id(), levels));
     }
     List<Cell> distinct = List.copyOf(cells.values());
+    // An audit has no replicas to pair or to take a slope's error from.
+    List<Point> paired = job == Job.AUDIT ? List.of() : points;
     List<Contrast> contrasts =
-        Contrast.of(points, grid.stream().map(Grid.Point::coordinates).toList());
-    List<Line> lines = Line.of(points, cells);
-    requireReached(checkpoints, distinct);
-
+        Contrast.of(paired, grid.stream().map(Grid.Point::coordinates).toList());
+    List<Line> lines = Line.of(paired, cells);
     List<String> notes = new ArrayList<>(tables.notes());
+    if (job == Job.AUDIT) {
+      Stream.of("replicas", "checkpoints", "metrics", "evaluation-attack")
+          .filter(key -> document.find(key).isPresent())
+          .forEach(
+              key ->
+                  notes.add(
+                      "an audit ignores "
+                          + key
+                          + "; audit.runs sets its size, and audit.observe what it sees"));
+    } else {
+      requireReached(checkpoints, distinct);
+    }
     distinct.stream()
         .flatMap(StudyReader::privacyWarnings)
         .distinct()
@@ -149,7 +164,6 @@ public final class StudyReader {
         name,
         job,
         seed,
-        replicas,
         checkpoints,
         requested,
         distinct,
@@ -164,10 +178,10 @@ public final class StudyReader {
   }
 
   private static Stream<String> privacyWarnings(Cell cell) {
-    return cell.experiment().schedule().guarantee().stream()
+    return cell.simulation().schedule().guarantee().stream()
         .flatMap(
             guarantee -> {
-              long rows = cell.experiment().rows();
+              long rows = cell.simulation().rows();
               return Stream.of(
                       guarantee.delta() * (double) rows < 1 - 1e-12
                           ? ""
@@ -190,7 +204,7 @@ public final class StudyReader {
   private void requireReached(Checkpoints checkpoints, List<Cell> cells) {
     Set<Long> reached =
         cells.stream()
-            .flatMap(cell -> cell.experiment().design().checkpoints().stream())
+            .flatMap(cell -> cell.simulation().checkpoints().stream())
             .collect(Collectors.toSet());
     for (long step : checkpoints.steps()) {
       if (!reached.contains(step)) {

@@ -3,14 +3,17 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const manifest = data.manifest;
 const main = document.querySelector("main");
 const settingsOf = new Map(manifest.cells.map(cell => [cell.id, cell.settings]));
-// An epsilon is never shown smaller than it is, so round it up to the digits that the page prints.
-for (const row of data.summary.filter(one => one.metric === "epsilon" && one.mean > 0)) {
-  const unit = 10 ** (Math.floor(Math.log10(row.mean)) - 4);
-  row.mean = row.median = row.max = Number((Math.ceil(row.max / unit) * unit).toPrecision(5));
-}
+for (const row of data.summary.filter(one => one.metric === "epsilon")) row.mean = row.median = row.max = roundedUp(row.max);
+for (const row of data.audits) row.epsilon = roundedUp(row.epsilon);
 const headline = String(manifest.study.job).toLowerCase() === "excess-risk" ? "excess_risk" : "";
 const metrics = [...new Set(data.summary.map(row => row.metric))].sort((a, b) => (b === headline) - (a === headline));
 const predictions = new Map(data.fits.map(fit => [[fit.cell, fit.axis, fit.metric].join(), fit.predicted_slope]));
+
+/** An epsilon is never shown smaller than it is, so it is rounded up to the digits that the page prints. */
+function roundedUp(epsilon) {
+  const unit = 10 ** (Math.floor(Math.log10(epsilon)) - 4);
+  return epsilon > 0 ? Number((Math.ceil(epsilon / unit) * unit).toPrecision(5)) : epsilon;
+}
 
 function add(parent, tag, text = "", className = "") {
   const element = parent.appendChild(document.createElement(tag));
@@ -46,6 +49,10 @@ function seriesAlong(axis) {
   return groupBy(points, point => describe(names.filter(name => name in point.levels).map(name => [name, point.levels[name]])));
 }
 
+function cellName(row) {
+  return describe(data.varying.map(path => [path, settingsOf.get(row.cell)[path]]).filter(entry => entry[1] !== undefined));
+}
+
 function isNumeric(axis) {
   return ["LONG", "DOUBLE"].includes(manifest.settings[axis]);
 }
@@ -55,7 +62,7 @@ function addHeader() {
   add(main, "h1", manifest.name);
   if (manifest.study.description) add(main, "p", manifest.study.description);
   const total = key => manifest.cells.reduce((sum, cell) => sum + cell[key], 0);
-  add(main, "p", `Cells: ${manifest.cells.length}. Replicas in all: ${total("replicas")}. Seed: ${manifest.seed}. `
+  add(main, "p", `Cells: ${manifest.cells.length}. ${data.audits.length ? "Blocks of runs" : "Replicas in all"}: ${total("replicas")}. Seed: ${manifest.seed}. `
     + `Kernels: ${manifest.kernel}, numerics version ${manifest.numerics_version}. `
     + `Task time: ${formatNumber(manifest.compute_seconds, 3)} s.`, "quiet");
   if (Object.keys(manifest.inputs).length) add(main, "p", "These results come from real data and are not private.", "quiet");
@@ -84,6 +91,17 @@ function addChecks() {
   }
 }
 
+function addLegend(names) {
+  const legend = add(main, "div", "", "legend");
+  names.forEach((name, index) => {
+    if (!name) return;
+    const entry = add(legend, "span");
+    const {colour, dash} = styleOf(index);
+    Object.assign(add(entry, "i").style, {borderTopColor: colour, borderTopStyle: dash});
+    entry.append(name);
+  });
+}
+
 /** One plot for each metric. `lines` maps a series' name to its rows, each with an x. */
 function addPlots(title, axisName, levels, lines, plotted = metrics) {
   add(main, "h2", title);
@@ -92,14 +110,7 @@ function addPlots(title, axisName, levels, lines, plotted = metrics) {
     + (shown.some(([, rows]) => rows.some(row => row.predicted != null)) ? " On log-log plots a thin dashed line has the slope that theory predicts." : "")
     + (shown.some(([, rows]) => rows.some(row => row.bound != null)) ? " A thin dotted line is a proved upper bound." : "")
     + (shown.length < lines.size ? ` The first ${shown.length} of ${lines.size} series are drawn.` : ""), "quiet");
-  const legend = add(main, "div", "", "legend");
-  shown.forEach(([name], index) => {
-    if (!name) return;
-    const entry = add(legend, "span");
-    const {colour, dash} = styleOf(index);
-    Object.assign(add(entry, "i").style, {borderTopColor: colour, borderTopStyle: dash});
-    entry.append(name);
-  });
+  addLegend(shown.map(([name]) => name));
   const grid = add(main, "div", "", "plots");
   const figures = plotted.map(metric => {
     const figure = add(grid, "figure", "", metric === headline ? "wide" : "");
@@ -155,8 +166,7 @@ function addRiskAgainstWork() {
 
 function addTrajectories() {
   if (!data.trajectories.length) return;
-  const name = row => describe(data.varying.map(path => [path, settingsOf.get(row.cell)[path]]).filter(entry => entry[1] !== undefined));
-  addPlots("During training", "step", null, groupBy(data.trajectories.map(row => ({...row, x: row.step})), name));
+  addPlots("During training", "step", null, groupBy(data.trajectories.map(row => ({...row, x: row.step})), cellName));
 }
 
 function addTable(title, note, rows, leading, trailing) {
@@ -179,16 +189,43 @@ function addTable(title, note, rows, leading, trailing) {
   }
 }
 
+function addAudits() {
+  addTable("Audits", `The lower bounds all hold together with confidence ${[...new Set(data.audits.map(row => row.confidence))].join(" or ")}. `
+    + "The Gaussian bound applies only where the guarantee is a Gaussian level. A pass proves no privacy: the detectable "
+    + "columns give the true epsilon, and the share of the noise, that would probably have been flagged.",
+    data.audits, [], ["epsilon", "epsilon_lower_bound", "gaussian_epsilon_lower_bound", "flagged", "detectable_epsilon",
+      "detectable_noise_share", "runs"]);
+  add(main, "h2", "Trade-off curves");
+  const shown = [...data.audits].sort((a, b) => b.flagged - a.flagged).slice(0, MOST_CURVES);
+  add(main, "p", "Each point is one test's measured error rates, on a log-odds scale. Under the claim no test lies below a line, "
+    + "sampling error aside. The diagonal is guessing."
+    + (shown.length < data.audits.length ? ` The first ${shown.length} of ${data.audits.length} cells are drawn, flagged ones first.` : ""), "quiet");
+  addLegend(CURVE_NAMES);
+  const curves = groupBy(data.tradeoffs, row => row.cell);
+  const grid = add(main, "div", "", "plots");
+  const figures = shown.map(audit => {
+    const figure = add(grid, "figure", "", "square");
+    add(figure, "figcaption", (audit.flagged ? "Flagged. " : "") + cellName(audit), audit.flagged ? "failed" : "");
+    return add(figure, "div", "", "plot");
+  });
+  shown.forEach((audit, index) => drawTradeOff(figures[index], audit, curves.get(audit.cell) ?? []));
+}
+
+function addReplicaResults() {
+  addAxes();
+  addRiskAgainstWork();
+  addTrajectories();
+  addTable("Slopes", "Of ln(mean) against ln(axis), with 95% intervals. Other settings are those of each line's first cell.",
+    data.fits, ["metric", "axis"], ["slope", "slope_low", "slope_high", "predicted_slope", "count"]);
+  addTable("Summary", "A max is the largest value sampled, so it bounds uniform stability from below only.",
+    data.summary, ["metric"], ["mean", "se", "sd", "median", "max", "bound", "count", "diverged"]);
+  addTable("Contrasts", "Each cell minus the one at the axis's first level, replica by replica on shared data.",
+    data.contrasts, ["metric", "axis", "baseline_level"], ["mean", "se", "count", "diverged"]);
+}
+
 addHeader();
 addChecks();
-addAxes();
-addRiskAgainstWork();
-addTrajectories();
-addTable("Slopes", "Of ln(mean) against ln(axis), with 95% intervals. Other settings are those of each line's first cell.",
-  data.fits, ["metric", "axis"], ["slope", "slope_low", "slope_high", "predicted_slope", "count"]);
-addTable("Summary", "A max is the largest value sampled, so it bounds uniform stability from below only.",
-  data.summary, ["metric"], ["mean", "se", "sd", "median", "max", "bound", "count", "diverged"]);
-addTable("Contrasts", "Each cell minus the one at the axis's first level, replica by replica on shared data.",
-  data.contrasts, ["metric", "axis", "baseline_level"], ["mean", "se", "count", "diverged"]);
+if (data.audits.length) addAudits();
+else addReplicaResults();
 add(main, "h2", "Study");
 add(main, "pre", data.study);

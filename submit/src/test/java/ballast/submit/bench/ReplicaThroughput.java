@@ -27,7 +27,7 @@ public final class ReplicaThroughput {
 
   public static void main(String[] args) {
     Study study = StudyReader.read(Source.of(args[0]), Arrays.asList(args).subList(2, args.length));
-    Experiment experiment = study.cells().get(0).experiment();
+    Experiment experiment = (Experiment) study.cells().get(0).simulation();
     LongFunction<ReplicaResult> run = experiment.replicas(study.seed());
     int replicas = Integer.parseInt(args[1]);
     long started = System.nanoTime();

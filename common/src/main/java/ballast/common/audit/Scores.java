@@ -1,0 +1,53 @@
+package ballast.common.audit;
+
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.List;
+
+/** One number for each run or canary on either side. A higher one suggests the positive side. */
+public final class Scores {
+  private final Canary canary;
+
+  /** For the ranks of one run's canaries, how many at each end are to be guessed; otherwise 0. */
+  final int depth;
+
+  final double[] positive;
+  final double[] negative;
+
+  Scores(Canary canary, int depth, double[] positive, double[] negative) {
+    this.depth = depth;
+    this.canary = canary;
+    this.positive = positive;
+    this.negative = negative;
+  }
+
+  Canary canary() {
+    return canary;
+  }
+
+  public void write(DataOutput out) throws IOException {
+    out.writeLong(canary.row());
+    out.writeDouble(canary.length());
+    out.writeInt(depth);
+    for (double[] side : List.of(positive, negative)) {
+      out.writeInt(side.length);
+      for (double score : side) {
+        out.writeDouble(score);
+      }
+    }
+  }
+
+  public static Scores read(DataInput in) throws IOException {
+    return new Scores(
+        new Canary(in.readLong(), in.readDouble()), in.readInt(), readSide(in), readSide(in));
+  }
+
+  private static double[] readSide(DataInput in) throws IOException {
+    double[] side = new double[in.readInt()];
+    for (int i = 0; i < side.length; i++) {
+      side[i] = in.readDouble();
+    }
+    return side;
+  }
+}

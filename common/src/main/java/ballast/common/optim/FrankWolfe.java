@@ -1,0 +1,144 @@
+package ballast.common.optim;
+
+import ballast.common.objective.Batch;
+import ballast.common.objective.Clipping;
+import ballast.common.objective.Gradients;
+import ballast.common.privacy.Guarantee;
+import ballast.common.privacy.Mechanism;
+import ballast.common.privacy.PrivacyEvent;
+import ballast.common.random.NoiseSource;
+import ballast.common.settings.Kind;
+import ballast.common.settings.Settings;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Frank-Wolfe on the L1 ball with the gradient of all rows. Its private form (Talwar, Thakurta and
+ * Zhang 2015) chooses each vertex by the exponential mechanism, and needs only clamped gradients.
+ */
+public record FrankWolfe(
+    Problem problem,
+    long steps,
+    Clipping.Entries clipping,
+    @Nullable Choices choices,
+    @Override Theory theory)
+    implements Schedule {
+
+  /** How every vertex is chosen, and what all the choices cost together. */
+  public record Choices(Mechanism.Exponential mechanism, Guarantee priced)
+      implements Serializable {}
+
+  public static final Kind<Algorithm> PLAIN =
+      new Kind<>(
+          Algorithm.class,
+          "frank-wolfe",
+          List.of(Scales.STEPS),
+          settings -> problem -> plain(problem, settings));
+
+  public static final Kind<Algorithm> PRIVATE =
+      PrivateSetup.kind(
+          "private-frank-wolfe",
+          List.of(Scales.STEPS, VertexWalk.SMOOTHNESS),
+          VertexWalk::scales,
+          FrankWolfe::withPrivacy);
+
+  /** By default, enough steps that the optimisation error is below the sampling error. */
+  private static Schedule plain(Problem problem, Settings settings) {
+    Scales scales = VertexWalk.scales(problem, settings);
+    double enough =
+        8
+            * VertexWalk.smoothness(scales, settings)
+            * scales.radius()
+            / scales.lipschitz()
+            * Math.sqrt(scales.n() / VertexWalk.logVertices(scales));
+    return new FrankWolfe(
+        problem,
+        Scales.steps(settings, enough),
+        Clipping.Entries.UNLIMITED,
+        null,
+        VertexWalk.theory(scales, 0));
+  }
+
+  private static Schedule withPrivacy(PrivateSetup setup) {
+    Scales scales = setup.scales();
+    double radius = setup.problem().constraint().radius();
+    ChoiceBudget budget = ChoiceBudget.of(setup.budget());
+    double curvature = VertexWalk.smoothness(scales, setup.settings()) * radius * radius;
+    double sensitivity = radius * setup.sensitivity() / scales.n() * (1 + 1e-15);
+    double balance = budget.balancingSteps(curvature, sensitivity, VertexWalk.logVertices(scales));
+    long steps = Scales.steps(setup.settings(), balance);
+    Mechanism.Exponential mechanism =
+        new Mechanism.Exponential(sensitivity, 2 * sensitivity / budget.each(steps));
+    return new FrankWolfe(
+        setup.problem(),
+        steps,
+        new Clipping.Entries(scales.lipschitz()),
+        new Choices(
+            mechanism, setup.price(new PrivacyEvent.Repeated(mechanism.guarantee(), steps))),
+        VertexWalk.theory(scales, 8 * curvature / balance));
+  }
+
+  @Override
+  public Optional<Guarantee> guarantee() {
+    return Optional.ofNullable(choices).map(Choices::priced);
+  }
+
+  @Override
+  public Workload workload() {
+    double rows = (double) problem.rows();
+    return new Workload(
+        steps,
+        (double) steps * rows,
+        problem.objective().hasConstantGradient()
+            ? Workload.Access.ONE_PASS
+            : Workload.Access.FULL_BATCH,
+        rows);
+  }
+
+  @Override
+  public Demands demands() {
+    return VertexWalk.demands(
+        problem, 0, problem.objective().hasConstantGradient() ? 1.0 / (double) steps : 1);
+  }
+
+  @Override
+  public Map<String, Double> facts() {
+    return choices == null
+        ? Map.of("steps", (double) steps)
+        : Map.of(
+            "steps",
+            (double) steps,
+            "clip",
+            clipping.gradient(),
+            "temperature",
+            choices.mechanism().temperature());
+  }
+
+  @Override
+  public Fit train(Training training) {
+    Gradients gradients = training.clippedGradients(problem.objective(), clipping);
+    NoiseSource noise = training.noise().get();
+    VertexWalk walk = new VertexWalk(problem, training);
+    Batch rows = new Batch(0);
+    rows.cover(0, problem.rows());
+    double[] mean = walk.run.gradient;
+    for (long step = 0; step < steps; step++) {
+      if (step > 0 && problem.objective().hasConstantGradient()) {
+        walk.run.count(rows.size());
+      } else {
+        gradients.sum(rows, List.of(walk.run));
+        Arrays.setAll(mean, j -> mean[j] / (double) rows.size());
+      }
+      if (choices == null) {
+        walk.step(mean);
+      } else {
+        walk.step(mean, choices.mechanism(), noise);
+      }
+    }
+    return walk.fit();
+  }
+}

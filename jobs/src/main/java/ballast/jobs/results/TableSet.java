@@ -1,0 +1,118 @@
+package ballast.jobs.results;
+
+import static java.util.Objects.requireNonNull;
+
+import ballast.common.measure.Metric;
+import ballast.jobs.io.Location;
+import ballast.jobs.results.Manifest.StoredCell;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The public tables of one directory while they are being written. */
+final class TableSet implements Closeable {
+  static final List<Column> METRIC = Column.of(Column.Type.STRING, "metric");
+  static final List<Column> BOUND = Column.of(Column.Type.DOUBLE, "bound");
+
+  private final Location directory;
+  private final Manifest manifest;
+  private final Map<String, TableWriter> tables = new LinkedHashMap<>();
+
+  TableSet(Location directory, Manifest manifest) {
+    this.directory = directory;
+    this.manifest = manifest;
+  }
+
+  /** Every table has the cell, then its own columns, then the run and the settings. */
+  void open(String name, List<List<Column>> own) throws IOException {
+    List<Column> columns = new ArrayList<>(Column.of(Column.Type.STRING, "cell"));
+    own.forEach(columns::addAll);
+    columns.add(new Column("study", Column.Type.STRING));
+    columns.add(new Column("seed", Column.Type.LONG));
+    manifest.settings().forEach((path, type) -> columns.add(new Column(Column.nameOf(path), type)));
+    tables.put(name, new TableWriter(ResultTable.in(directory, name).file(), columns));
+  }
+
+  void openSummary() throws IOException {
+    open(ResultTable.SUMMARY, List.of(METRIC, Summary.COLUMNS, BOUND));
+  }
+
+  void openSchedules() throws IOException {
+    open(
+        ResultTable.SCHEDULES,
+        List.of(Column.of(Column.Type.STRING, "quantity"), Column.of(Column.Type.DOUBLE, "value")));
+  }
+
+  TableWriter get(String name) {
+    return requireNonNull(tables.get(name));
+  }
+
+  List<?> settingsOf(StoredCell cell) {
+    return sharedSettings(List.of(cell));
+  }
+
+  /** The closing columns of a row. They are null for a setting on which the cells differ. */
+  List<?> sharedSettings(List<StoredCell> cells) {
+    List<@Nullable Object> values = new ArrayList<>(List.of(manifest.name(), manifest.seed()));
+    for (String path : manifest.settings().keySet()) {
+      Object first = cells.get(0).settings().get(path);
+      values.add(
+          cells.stream().allMatch(cell -> Objects.equals(first, cell.settings().get(path)))
+              ? first
+              : null);
+    }
+    return values;
+  }
+
+  /** Writes a cell's rows of the tables that every job has. */
+  void writeSummaryAndSchedule(StoredCell cell, Map<Metric, Summary> summaries) throws IOException {
+    List<?> settings = settingsOf(cell);
+    for (Map.Entry<String, Double> fact : cell.schedule().entrySet()) {
+      get(ResultTable.SCHEDULES)
+          .write(List.of(cell.id(), fact.getKey(), fact.getValue()), settings);
+    }
+    writeSummaries(
+        ResultTable.SUMMARY,
+        List.of(cell.id()),
+        summaries,
+        metric -> List.of(cell.bounds().getOrDefault(metric.column(), Double.NaN)),
+        settings);
+  }
+
+  void writeSummaries(
+      String name,
+      List<?> identity,
+      Map<Metric, Summary> summaries,
+      Function<Metric, List<?>> bound,
+      List<?> settings)
+      throws IOException {
+    for (Map.Entry<Metric, Summary> entry : summaries.entrySet()) {
+      get(name)
+          .write(
+              identity,
+              List.of(entry.getKey().column()),
+              entry.getValue().row(),
+              bound.apply(entry.getKey()),
+              settings);
+    }
+  }
+
+  /** Completes the tables, and returns their names. */
+  List<String> finish() throws IOException {
+    for (TableWriter table : tables.values()) {
+      table.finish();
+    }
+    return List.copyOf(tables.keySet());
+  }
+
+  @Override
+  public void close() throws IOException {
+    org.apache.commons.io.IOUtils.close(tables.values().toArray(Closeable[]::new));
+  }
+}

@@ -1,0 +1,51 @@
+package ballast.submit;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The example plug-in, from a jar of its own. A sound count is flagged under once in 10⁶ runs. */
+class PluginIT {
+  private static final Path EXAMPLE = Processes.ROOT.resolve("examples/audit-plugin");
+  private static final Path JAR = EXAMPLE.resolve("target/audit-plugin.jar");
+  private static final List<Object> RUN =
+      List.of(
+          "run",
+          EXAMPLE.resolve("study.yaml"),
+          "--out",
+          "out",
+          "--set",
+          "algorithm.noise-share=[1, 0.8]",
+          "--set",
+          "audit.confidence=0.999999");
+
+  @TempDir Path folder;
+
+  private void assertOnlyTheBrokenCountIsFlagged(Map<String, String> environment, Object... command)
+      throws Exception {
+    new Processes(folder)
+        .run(environment, Stream.concat(Arrays.stream(command), RUN.stream()).toArray())
+        .expect(Main.CHECK_FAILED);
+    List<Map<String, Object>> audits = Cli.table(folder.resolve("out"), "audits");
+    assertEquals(List.of(false, true), audits.stream().map(row -> row.get("flagged")).toList());
+    assertTrue((Double) audits.get(0).get("epsilon_lower_bound") > 0.85, audits::toString);
+  }
+
+  @Test
+  void throughTheLauncher() throws Exception {
+    assertOnlyTheBrokenCountIsFlagged(
+        Map.of("BALLAST_CLASSPATH", JAR.toString()), Processes.LAUNCHER);
+  }
+
+  @Test
+  void onExecutorJvms() throws Exception {
+    assertOnlyTheBrokenCountIsFlagged(Map.of(), Processes.sparkSubmit("--jars", JAR));
+  }
+}

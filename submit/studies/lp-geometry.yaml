@@ -1,0 +1,14 @@
+version: 1
+name: lp-geometry
+description: Private mirror descent on balls from L1 to L2, beside plain mirror descent and Euclidean steps
+job: excess-risk
+seed: 1
+replicas: 8
+data: {kind: sign-ramp, n: [8192, 16384, 32768, 65536], d: 64}
+loss: {kind: linear}
+constraint: [{kind: l1-ball, radius: 1}, {kind: lp-ball, p: [1.25, 1.5, 2], radius: 1}]
+privacy: {epsilon: 0.1, delta: 1e-6}
+algorithm: [localized-mirror-descent, dp-sgd, {kind: mirror-descent, batch-size: 16}]
+cases:
+  - {loss.kind: linear}
+  - {data: {kind: gaussian-linear, noise-sd: 0.1, truth: spike}, loss.kind: absolute}
