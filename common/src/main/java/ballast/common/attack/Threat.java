@@ -12,6 +12,11 @@ public record Threat(Norm norm, double radius) implements Serializable {
     Require.nonNegative("radius", radius);
   }
 
+  /** The longest move, in the Euclidean norm. */
+  public double euclideanRadius(int numeric) {
+    return norm == Norm.LINF ? radius * Math.sqrt(numeric) : radius;
+  }
+
   /** The most that a linear model's margin can move, if {@code numeric} features may. */
   public double shift(double[] theta, int numeric) {
     return radius == 0 ? 0 : radius * norm.dual(theta, numeric);

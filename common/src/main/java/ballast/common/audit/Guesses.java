@@ -51,22 +51,34 @@ record Guesses(int canaries, int guesses, int correct) {
   }
 
   /**
-   * A bound on the chance of so many right guesses under (ε, δ): that of randomised response, plus
-   * 2·canaries·δ times the largest mean probability of the counts just below.
+   * A p-value under (ε, δ). The corollary adds two terms for a fixed number of guesses. Ours
+   * depends on the output, and the second term holds only on average over outputs, so each gets
+   * half of the level.
    */
   double chance(double epsilon, double delta) {
-    double accuracy = 1 / (1 + StrictMath.exp(-epsilon));
-    if (correct <= accuracy * guesses) {
-      return 1;
-    }
-    BinomialDistribution response = new BinomialDistribution(null, guesses, accuracy);
-    double tail = Beta.regularizedBeta(accuracy, correct, guesses - correct + 1.0);
+    return correct <= accuracy(epsilon) * guesses
+        ? 1
+        : Math.min(1, 2 * Math.max(byResponse(epsilon), byDelta(epsilon, delta)));
+  }
+
+  private static double accuracy(double epsilon) {
+    return 1 / (1 + StrictMath.exp(-epsilon));
+  }
+
+  /** The chance of so many right guesses against randomised response. */
+  double byResponse(double epsilon) {
+    return Beta.regularizedBeta(accuracy(epsilon), correct, guesses - correct + 1.0);
+  }
+
+  /** 2·canaries·δ times the largest mean probability of the counts just below. */
+  double byDelta(double epsilon, double delta) {
+    BinomialDistribution response = new BinomialDistribution(null, guesses, accuracy(epsilon));
     double below = 0;
     double largestMean = 0;
     for (int i = 1; i <= correct && largestMean * i < 1; i++) {
       below += response.probability(correct - i);
       largestMean = Math.max(largestMean, below / i);
     }
-    return Math.min(1, tail + 2 * canaries * delta * largestMean);
+    return 2 * canaries * delta * largestMean;
   }
 }

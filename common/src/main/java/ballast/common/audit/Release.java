@@ -17,7 +17,10 @@ import java.util.function.Function;
  */
 @FunctionalInterface
 public interface Release extends Serializable {
-  /** Draw all randomness from {@code noise}, so that audits repeat and find their test cheaply. */
+  /**
+   * Draw all randomness from {@code noise}, so that audits repeat and find their test cheaply.
+   * Under add-remove, the row that is not there has features of 0 and the label NaN.
+   */
   double[] of(Examples rows, Budget budget, NoiseSource noise);
 
   /** A mechanism as an {@code algorithm.kind} that a plug-in can register. */

@@ -46,11 +46,15 @@ record Target(Population background, Problem problem, Schedule schedule) impleme
     return positive ? length : claim().adjacency() == Adjacency.ADD_REMOVE ? 0 : -length;
   }
 
-  /** An empty slot is a row of zeros where that has no gradient, and otherwise has no label. */
+  /**
+   * An empty slot has no label, unless it is for a model on which a row of zeros has no gradient.
+   */
   double label(boolean positive) {
     Objective objective = problem.objective();
     boolean zerosAreEmpty =
-        objective.keepsRowsSparse() && objective.parameterCount() == objective.shape().dimension();
+        schedule.fitsAModel()
+            && objective.keepsRowsSparse()
+            && objective.parameterCount() == objective.shape().dimension();
     return positive || zerosAreEmpty || claim().adjacency() == Adjacency.REPLACE_ONE
         ? 1
         : Double.NaN;

@@ -18,13 +18,23 @@ public interface Kernels {
   /** The twin that this JVM runs. It is chosen for each JVM, so never serialise it. */
   Kernels ACTIVE = KernelChoice.CURRENT.kernels();
 
-  double dot(double[] a, double[] b, int length);
+  /** The inner product of b with the part of a that starts at an index. */
+  double dot(double[] a, int from, double[] b, int length);
+
+  default double dot(double[] a, double[] b, int length) {
+    return dot(a, 0, b, length);
+  }
 
   /** Returns x·y and leaves y·y in {@code square[0]}, each with the bits of {@link #dot}. */
   double dotAndSquare(double[] x, double[] y, int length, double[] square);
 
   /** y += scale·x. */
-  void addScaled(double scale, double[] x, double[] y, int length);
+  default void addScaled(double scale, double[] x, double[] y, int length) {
+    addScaled(scale, x, 0, y, 0, length);
+  }
+
+  /** The same for the parts of x and y that start at two indices. */
+  void addScaled(double scale, double[] x, int from, double[] y, int to, int length);
 
   /** y = keep·y + scale·x. */
   void blend(double keep, double[] y, double scale, double[] x, int length);

@@ -3,22 +3,22 @@ package ballast.common.linalg;
 /** The definition of each kernel. It loads without the incubator module. */
 final class ScalarKernels implements Kernels {
   @Override
-  public double dot(double[] a, double[] b, int length) {
+  public double dot(double[] a, int from, double[] b, int length) {
     double s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0;
     int i = 0;
     for (; i < (length & -8); i += 8) {
-      s0 = Math.fma(a[i], b[i], s0);
-      s1 = Math.fma(a[i + 1], b[i + 1], s1);
-      s2 = Math.fma(a[i + 2], b[i + 2], s2);
-      s3 = Math.fma(a[i + 3], b[i + 3], s3);
-      s4 = Math.fma(a[i + 4], b[i + 4], s4);
-      s5 = Math.fma(a[i + 5], b[i + 5], s5);
-      s6 = Math.fma(a[i + 6], b[i + 6], s6);
-      s7 = Math.fma(a[i + 7], b[i + 7], s7);
+      s0 = Math.fma(a[from + i], b[i], s0);
+      s1 = Math.fma(a[from + i + 1], b[i + 1], s1);
+      s2 = Math.fma(a[from + i + 2], b[i + 2], s2);
+      s3 = Math.fma(a[from + i + 3], b[i + 3], s3);
+      s4 = Math.fma(a[from + i + 4], b[i + 4], s4);
+      s5 = Math.fma(a[from + i + 5], b[i + 5], s5);
+      s6 = Math.fma(a[from + i + 6], b[i + 6], s6);
+      s7 = Math.fma(a[from + i + 7], b[i + 7], s7);
     }
     double tail = 0;
     for (; i < length; i++) {
-      tail = Math.fma(a[i], b[i], tail);
+      tail = Math.fma(a[from + i], b[i], tail);
     }
     return (((s0 + s4) + (s1 + s5)) + ((s2 + s6) + (s3 + s7))) + tail;
   }
@@ -30,9 +30,9 @@ final class ScalarKernels implements Kernels {
   }
 
   @Override
-  public void addScaled(double scale, double[] x, double[] y, int length) {
+  public void addScaled(double scale, double[] x, int from, double[] y, int to, int length) {
     for (int i = 0; i < length; i++) {
-      y[i] = Math.fma(x[i], scale, y[i]);
+      y[to + i] = Math.fma(x[from + i], scale, y[to + i]);
     }
   }
 

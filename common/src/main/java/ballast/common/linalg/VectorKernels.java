@@ -25,17 +25,17 @@ final class VectorKernels implements Kernels {
   }
 
   @Override
-  public double dot(double[] a, double[] b, int length) {
+  public double dot(double[] a, int from, double[] b, int length) {
     DoubleVector low = broadcast(SPECIES, 0);
     DoubleVector high = broadcast(SPECIES, 0);
     int bound = length & -8;
     for (int i = 0; i < bound; i += 8) {
-      low = fromArray(SPECIES, a, i).fma(fromArray(SPECIES, b, i), low);
-      high = fromArray(SPECIES, a, i + LANES).fma(fromArray(SPECIES, b, i + LANES), high);
+      low = fromArray(SPECIES, a, from + i).fma(fromArray(SPECIES, b, i), low);
+      high = fromArray(SPECIES, a, from + i + LANES).fma(fromArray(SPECIES, b, i + LANES), high);
     }
     double tail = 0;
     for (int i = bound; i < length; i++) {
-      tail = Math.fma(a[i], b[i], tail);
+      tail = Math.fma(a[from + i], b[i], tail);
     }
     DoubleVector sum = low.add(high);
     return ((sum.lane(0) + sum.lane(1)) + (sum.lane(2) + sum.lane(3))) + tail;
@@ -69,14 +69,16 @@ final class VectorKernels implements Kernels {
   }
 
   @Override
-  public void addScaled(double scale, double[] x, double[] y, int length) {
+  public void addScaled(double scale, double[] x, int from, double[] y, int to, int length) {
     DoubleVector factor = broadcast(SPECIES, scale);
     int bound = length & -LANES;
     for (int i = 0; i < bound; i += LANES) {
-      fromArray(SPECIES, x, i).fma(factor, fromArray(SPECIES, y, i)).intoArray(y, i);
+      fromArray(SPECIES, x, from + i)
+          .fma(factor, fromArray(SPECIES, y, to + i))
+          .intoArray(y, to + i);
     }
     for (int i = bound; i < length; i++) {
-      y[i] = Math.fma(x[i], scale, y[i]);
+      y[to + i] = Math.fma(x[from + i], scale, y[to + i]);
     }
   }
 

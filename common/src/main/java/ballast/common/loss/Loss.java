@@ -16,6 +16,11 @@ public interface Loss extends Serializable {
     return LossBounds.UNKNOWN;
   }
 
+  /** M, if every value lies between 0 and M. */
+  default double ceiling() {
+    return Double.POSITIVE_INFINITY;
+  }
+
   /** This loss under a model, for one thread. */
   ExampleLoss of(Model model, int dimension);
 }

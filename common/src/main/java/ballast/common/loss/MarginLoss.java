@@ -8,14 +8,19 @@ import java.util.Arrays;
 import java.util.stream.DoubleStream;
 
 /**
- * A convex loss of a model's output, the margin m. A classifying loss is a decreasing function of
- * y·m, and any other is an even function of the residual m − y.
+ * A loss of a model's output, the margin m. A classifying loss is a decreasing function of y·m, and
+ * any other an increasing function of the residual's size, |m − y|.
  *
  * <p>The exact attack on a linear model moves the margin by a {@code shift}, the radius times the
  * dual norm of the weights, towards the side where the loss is larger.
  */
 public interface MarginLoss extends Loss {
   double value(double margin, double label);
+
+  /** Whether it is convex in the margin. Bounds and minimisers are refused for one that is not. */
+  default boolean isConvex() {
+    return true;
+  }
 
   /** The derivative in the margin; at a kink, the subgradient nearest to 0. */
   double slope(double margin, double label);

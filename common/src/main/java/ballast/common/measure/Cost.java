@@ -4,6 +4,7 @@ import ballast.common.attack.ExactAttack;
 import ballast.common.attack.ImpreciseAttack;
 import ballast.common.data.GaussianPopulation;
 import ballast.common.data.GeneratedPopulation;
+import ballast.common.data.HardInstance;
 import ballast.common.loss.LogisticLoss;
 import ballast.common.loss.SquaredLoss;
 import ballast.common.objective.BlockSums;
@@ -12,6 +13,7 @@ import ballast.common.objective.Objective;
 import ballast.common.optim.Demands;
 import ballast.common.optim.FrankWolfe;
 import ballast.common.optim.Workload;
+import java.util.stream.Stream;
 
 /**
  * What one replica is expected to need. The times are fitted to one AVX2 core; they size tasks and
@@ -39,7 +41,11 @@ public record Cost(
     Workload work = experiment.schedule.workload();
     double n = (double) objective.shape().rows();
     int width = objective.parameterCount();
-    double runs = 1 + experiment.design.neighbours();
+    NeighbourSearch search = experiment.design.search();
+    double measured = 1 + experiment.design.neighbours();
+    double runs =
+        (search != null ? 1 + search.budget() : measured) + (experiment.watchesGradients() ? 2 : 0);
+    boolean isHard = experiment.population instanceof HardInstance;
     double readings = 1 + experiment.design.checkpoints().size();
     double testRows = experiment.exactRisk == null ? (double) experiment.population.testRows() : 0;
     boolean isPrivate = experiment.schedule.guarantee().isPresent();
@@ -50,11 +56,22 @@ public record Cost(
             && !(experiment.schedule instanceof FrankWolfe)
             && objective.hasMarginPath();
     boolean solvesTraining =
-        experiment.metrics().contains(Metric.OPTIMIZATION_ERROR)
+        (experiment.reports(Metric.OPTIMIZATION_ERROR) || experiment.reports(Metric.MINIMIZER_GAP))
             && !experiment.hasClosedEmpiricalOptimum();
     double solvedRows =
         (solvesTraining ? n : 0)
-            + (experiment.metrics().contains(Metric.EXCESS_RISK) ? testRows : 0);
+            + (Stream.of(Metric.EXCESS_RISK, Metric.MINIMIZER_GAP, Metric.SAMPLING_ERROR)
+                    .anyMatch(experiment::reports)
+                ? testRows
+                : 0);
+    double extraRows =
+        (experiment.reports(Metric.TEST_LOSS_DISTANCE)
+                ? measured * (double) experiment.population.testRows()
+                : 0)
+            + (experiment.reports(Metric.ATTACK_ERROR)
+                    || experiment.reports(Metric.ATTACK_LOSS_ERROR)
+                ? n * (objective.hasExactAttack() ? 4 : AttackError.REFERENCE_STEPS / 4.0)
+                : 0);
 
     Injection injection = objective.injection();
     double noisyInputs =
@@ -63,13 +80,13 @@ public record Cost(
     Demands demands = experiment.schedule.demands();
     double gradients = work.gradients() * demands.computedShare();
     double drawnRows =
-        experiment.readsSparseRows()
+        experiment.readsSparseRows() || isHard
             ? 0
             : n + (experiment.storesRows() ? 0 : gradients * (isPrivate ? runs : 1));
     double entries =
         experiment.readsSparseRows()
             ? SPARSE_ENTRY_COST * experiment.population.sparseEntries().orElseThrow()
-            : width;
+            : isHard ? 0 : width;
     double lossNanos = 2 * gradientNanos(experiment.evaluation, entries, false);
     double nanos =
         drawnRows
@@ -88,7 +105,10 @@ public record Cost(
                     + (double) work.steps() * (20 + 0.5 * width + demands.stepNanos()))
             + readings
                 * (20_000
-                    + (testRows + 256 * runs + (experiment.exactRisk instanceof SignRisk ? 0 : n))
+                    + (testRows
+                            + extraRows
+                            + 256 * measured
+                            + (experiment.exactRisk instanceof SignRisk ? 0 : n))
                         * lossNanos)
             + solvedRows * (200 + 20.0 * width) * 2 * lossNanos;
 
@@ -103,6 +123,7 @@ public record Cost(
             + (experiment.readsSparseRows() && work.access() == Workload.Access.FULL_BATCH
                 ? 12 * n * entries / SPARSE_ENTRY_COST
                 : 0)
+            + (experiment.watchesGradients() ? 48.0 * (double) work.steps() : 0)
             + demands.bytes()
             + (double) experiment.population.sampleBytes();
     // Stored rows and real tables would have to travel with every block.
@@ -114,7 +135,7 @@ public record Cost(
         runs * work.gradients(),
         nanos / 1e9,
         bytes,
-        24 * runs + 8 * Metric.values().length * readings,
+        24 * measured + 16 * experiment.metrics().size() * readings,
         spreadable);
   }
 

@@ -53,12 +53,14 @@ final class EmpiricalOptimum {
     this.price = 2 * value(run.theta);
   }
 
-  static double of(Objective objective, Constraint constraint, Examples examples, Streams streams) {
+  static Optimum of(
+      Objective objective, Constraint constraint, Examples examples, Streams streams) {
     Examples stored = examples instanceof DenseExamples ? examples : DenseExamples.copyOf(examples);
     return new EmpiricalOptimum(objective, constraint, stored, streams).minimise();
   }
 
-  private double minimise() {
+  private Optimum minimise() {
+    double[] bestPoint = run.theta.clone();
     int size = run.theta.length;
     double best = value(run.theta);
     double tolerance = TOLERANCE * best;
@@ -83,14 +85,18 @@ final class EmpiricalOptimum {
       } while (Kernels.ACTIVE.dot(direction, subgradient, size) > 0 && strides < LONGEST_SEARCH);
       stride *= strides == 1 ? 0.95 : 1;
       double reached = value(run.theta);
-      best = reached < best ? reached : best;
+      if (reached < best) {
+        best = reached;
+        bestPoint = run.theta.clone();
+      }
       quietRounds = rate * travelled > tolerance ? 0 : quietRounds + 1;
 
       Kernels.ACTIVE.addScaled(-1, subgradient, previous, size);
       double[] across = unit(space.transposeTimes(previous));
       space.addOuter(1 / DILATION - 1, space.times(across), across);
     }
-    return best;
+    constraint.project(bestPoint);
+    return new Optimum(bestPoint, best);
   }
 
   /** Starts from coordinates in which the features' scales and correlations do not matter. */

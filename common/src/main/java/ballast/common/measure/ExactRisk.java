@@ -82,10 +82,10 @@ public record ExactRisk(
     return bestOnRay(argmin(risk, from, best * spacing, to), constraint);
   }
 
-  /** Any other ball bends the best direction in a way of its own. */
+  /** An Lp ball bends the best direction in a way of its own. */
   @Override
   public boolean knowsMinimiser(Constraint constraint) {
-    return !(population.hasUnevenTruth() && constraint instanceof LpBall);
+    return loss.isConvex() && !(population.hasUnevenTruth() && constraint instanceof LpBall);
   }
 
   private double[] bestOnRay(double threshold, Constraint constraint) {

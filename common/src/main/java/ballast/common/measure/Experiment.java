@@ -3,23 +3,27 @@ package ballast.common.measure;
 import ballast.common.attack.Attack;
 import ballast.common.data.DataShape;
 import ballast.common.data.DenseExamples;
+import ballast.common.data.HardInstance;
 import ballast.common.data.Population;
 import ballast.common.loss.LinearLoss;
 import ballast.common.objective.Objective;
 import ballast.common.objective.Penalty;
 import ballast.common.objective.Workers;
+import ballast.common.optim.Descent;
+import ballast.common.optim.FrankWolfe;
 import ballast.common.optim.Problem;
 import ballast.common.optim.Schedule;
+import ballast.common.optim.StepSums;
 import ballast.common.optim.Workload;
 import ballast.common.random.Streams;
 import ballast.common.settings.BadInputException;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -34,17 +38,25 @@ public final class Experiment implements Simulation {
    * @param checkpoints ascending steps at which to measure as well as at the end
    * @param requested metrics to compute even though they cost more than the training
    * @param streamed whether a large dataset is generated again at each pass, and not stored
+   * @param search how neighbours are looked for, or null if they are random
    */
   public record Design(
       Attack evaluation,
       int neighbours,
       List<Long> checkpoints,
       Set<Metric> requested,
-      boolean streamed)
+      boolean streamed,
+      @Nullable NeighbourSearch search)
       implements Serializable {
     public Design {
       checkpoints = List.copyOf(checkpoints);
       requested = Set.copyOf(requested);
+      if (search != null && (neighbours == 0 || search.candidates(neighbours) < neighbours)) {
+        throw BadInputException.about(
+            "search.budget",
+            "a search needs job: stability, at least one neighbour, and a search.budget above twice"
+                + " neighbours plus 4; change those, or remove search");
+      }
     }
   }
 
@@ -60,7 +72,9 @@ public final class Experiment implements Simulation {
   private final Set<Metric> metrics;
 
   /** Found by the first replica that needs it, so that planning a large grid stays quick. */
-  private transient volatile @Nullable Double bestExactRisk;
+  private transient volatile @Nullable Optimum exactOptimum;
+
+  private final Map<Long, StepSums> stepSums = new ConcurrentHashMap<>();
 
   public Experiment(Population population, Problem problem, Schedule schedule, Design design) {
     this.population = population;
@@ -77,6 +91,10 @@ public final class Experiment implements Simulation {
           "loss.kind",
           "the linear loss has no least value; add constraint: {kind: l2-ball, radius: 1}");
     }
+    if (design.search() != null && population instanceof HardInstance) {
+      throw BadInputException.about(
+          "search.budget", "adversarial-hard comes with its worst neighbour; remove search");
+    }
     if (!schedule.fitsAModel()) {
       throw BadInputException.about(
           "algorithm.kind",
@@ -88,39 +106,7 @@ public final class Experiment implements Simulation {
           "this algorithm's guarantee covers its final output only; remove checkpoints, or use"
               + " algorithm.kind dp-sgd or noisy-gd");
     }
-    this.metrics = chooseMetrics();
-  }
-
-  private Set<Metric> chooseMetrics() {
-    Set<Metric> chosen =
-        EnumSet.of(
-            Metric.TRAIN_RISK,
-            Metric.POPULATION_RISK,
-            Metric.GENERALIZATION_GAP,
-            Metric.GRADIENT_EVALUATIONS);
-    if (design.neighbours() > 0) {
-      chosen.addAll(List.of(Metric.ARGUMENT_DISTANCE, Metric.LOSS_DISTANCE));
-    }
-    if (exactRisk != null && exactRisk.knowsMinimiser(problem.constraint())) {
-      chosen.add(Metric.EXCESS_RISK);
-    } else if (exactRisk != null && design.requested().contains(Metric.EXCESS_RISK)) {
-      throw BadInputException.about(
-          "data.truth",
-          "the best point of an lp-ball is not known for this truth; use data.truth flat or spike,"
-              + " or remove excess_risk from metrics");
-    }
-    if (hasClosedEmpiricalOptimum()) {
-      chosen.add(Metric.OPTIMIZATION_ERROR);
-    }
-    if (schedule.guarantee().isPresent()) {
-      chosen.add(Metric.EPSILON);
-    }
-    for (Metric metric : List.of(Metric.OPTIMIZATION_ERROR, Metric.EXCESS_RISK)) {
-      if (design.requested().contains(metric) && chosen.add(metric)) {
-        requireSolvable(metric);
-      }
-    }
-    return chosen;
+    this.metrics = new MetricChoice(this).metrics();
   }
 
   boolean hasClosedEmpiricalOptimum() {
@@ -133,22 +119,37 @@ public final class Experiment implements Simulation {
 
   boolean storesRows() {
     DataShape shape = population.shape();
+    // Frank-Wolfe makes hundreds of passes, so memory is worth more to it.
+    double storedValues = STORED_VALUES * (schedule instanceof FrankWolfe ? 3 : 1);
     return schedule.workload().access() != Workload.Access.ONE_PASS
         && !readsSparseRows()
-        && !(design.streamed() && (double) shape.rows() * (shape.dimension() + 6) > STORED_VALUES);
+        && !(population instanceof HardInstance)
+        && !(design.streamed() && (double) shape.rows() * (shape.dimension() + 6) > storedValues);
   }
 
-  private void requireSolvable(Metric metric) {
-    if (!evaluation.hasMarginPath()
-        || evaluation.loss() instanceof LinearLoss
-        || evaluation.parameterCount() > EmpiricalOptimum.MOST_PARAMETERS) {
-      throw BadInputException.about(
-          "metrics",
-          metric.column()
-              + " needs the true minimiser, which is found only for a linear model of at most "
-              + EmpiricalOptimum.MOST_PARAMETERS
-              + " parameters evaluated under the exact attack; remove it from metrics");
-    }
+  boolean reports(Metric metric) {
+    return metrics.contains(metric);
+  }
+
+  boolean watchesGradients() {
+    return !Collections.disjoint(metrics, MetricChoice.OF_GRADIENT_CHANGES);
+  }
+
+  /** They take a pass over the rows, which a streamed dataset with no neighbours is spared. */
+  boolean hasReplicaBounds() {
+    return DescentBounds.cover(schedule)
+        && (design.neighbours() > 0
+            || (reports(Metric.OPTIMIZATION_ERROR)
+                && schedule.workload().access() != Workload.Access.ONE_PASS));
+  }
+
+  /** Theory speaks of the risk that was trained on, and of no other. */
+  boolean evaluatesWhatItTrains() {
+    return design.evaluation().threat().equals(problem.objective().attack().threat());
+  }
+
+  StepSums stepSums(long steps) {
+    return stepSums.computeIfAbsent(steps, unused -> StepSums.of((Descent) schedule, steps));
   }
 
   /** The metrics that every replica reports unless it diverges. */
@@ -179,7 +180,11 @@ public final class Experiment implements Simulation {
             Metric.EXCESS_RISK,
             schedule.theory().rate(),
             Metric.GRADIENT_EVALUATIONS,
-            schedule.workload().gradients()));
+            schedule.workload().gradients(),
+            Metric.ARGUMENT_DISTANCE,
+            schedule instanceof Descent descent && design.neighbours() > 0
+                ? DescentBounds.distanceRate(descent)
+                : Double.NaN));
   }
 
   @Override
@@ -187,14 +192,13 @@ public final class Experiment implements Simulation {
     return known(Map.of(Metric.EXCESS_RISK, schedule.theory().bound()));
   }
 
-  /** Theory speaks of the risk that was trained on, and of no other. */
   private Map<Metric, Double> known(Map<Metric, Double> values) {
-    boolean sameRisk = design.evaluation().threat().equals(problem.objective().attack().threat());
     Map<Metric, Double> kept = new EnumMap<>(values);
     kept.entrySet()
         .removeIf(
             entry ->
-                !(entry.getValue() > 0) || (entry.getKey() == Metric.EXCESS_RISK && !sameRisk));
+                !(entry.getValue() > 0)
+                    || (entry.getKey() == Metric.EXCESS_RISK && !evaluatesWhatItTrains()));
     return kept;
   }
 
@@ -211,14 +215,14 @@ public final class Experiment implements Simulation {
   /** The same, with large batches summed elsewhere. */
   public LongFunction<ReplicaResult> replicas(long seed, Workers workers) {
     DenseExamples.Store store = new DenseExamples.Store();
-    return replica -> new Replica(this, new Streams(seed, replica), store).measure(workers);
+    return replica -> new Replica(this, new Streams(seed, replica), store, workers).measure();
   }
 
-  double bestRisk(KnownRisk risk) {
-    Double known = bestExactRisk;
+  Optimum optimum(KnownRisk risk) {
+    Optimum known = exactOptimum;
     if (known == null) {
-      known = risk.at(risk.minimiser(problem.constraint()));
-      bestExactRisk = known;
+      known = risk.optimum(problem.constraint());
+      exactOptimum = known;
     }
     return known;
   }

@@ -13,6 +13,11 @@ interface KnownRisk extends Serializable {
 
   double[] minimiser(Constraint constraint);
 
+  default Optimum optimum(Constraint constraint) {
+    double[] point = minimiser(constraint);
+    return new Optimum(point, at(point));
+  }
+
   default boolean knowsMinimiser(Constraint constraint) {
     return true;
   }

@@ -1,26 +1,31 @@
 package ballast.common.measure;
 
+import static java.util.Objects.requireNonNull;
+
+import ballast.common.attack.ExactAttack;
 import ballast.common.data.DenseExamples;
 import ballast.common.data.Examples;
 import ballast.common.data.Population;
 import ballast.common.data.Replacement;
 import ballast.common.geometry.Norms;
 import ballast.common.measure.ReplicaResult.Pair;
-import ballast.common.objective.Objective;
-import ballast.common.objective.Penalty;
-import ballast.common.objective.Risk;
 import ballast.common.objective.Workers;
+import ballast.common.optim.Descent;
 import ballast.common.optim.Fit;
+import ballast.common.optim.GradientChanges;
 import ballast.common.optim.Iterate;
+import ballast.common.optim.StepSums;
 import ballast.common.optim.Training;
 import ballast.common.random.SeededNoise;
 import ballast.common.random.Streams;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
+import org.apache.commons.math3.stat.descriptive.rank.Percentile;
 import org.jspecify.annotations.Nullable;
 
 /** Trains one replica and its neighbours, and measures them. */
@@ -32,86 +37,99 @@ final class Replica {
   private static final long DIVERGENCE_ROWS = 256;
 
   private final Experiment experiment;
-  private final Streams streams;
-  private final Population.Sample sample;
-  private final Examples training;
+  private final Training training;
+  private final Examples rows;
   private final List<Replacement> replacements;
-  private final @Nullable KnownRisk empiricalRisk;
+  private final Risks risks;
   private final double divergentRisk;
-  private final double bestObjective;
-  private final double bestRisk;
+  private final @Nullable DescentBounds theorems;
+  private final @Nullable GradientChanges changes;
 
-  Replica(Experiment experiment, Streams streams, DenseExamples.Store store) {
+  Replica(Experiment experiment, Streams streams, DenseExamples.Store store, Workers workers) {
     this.experiment = experiment;
-    this.streams = streams;
-    sample = experiment.population.sample(streams);
-    training = experiment.storesRows() ? store.hold(sample.training()) : sample.training();
-    empiricalRisk = experiment.exactRisk instanceof SignRisk signs ? signs.on(training) : null;
+    Population.Sample sample = experiment.population.sample(streams);
+    rows = experiment.storesRows() ? store.hold(sample.training()) : sample.training();
+    training =
+        new Training(
+            rows,
+            streams,
+            experiment.design.checkpoints(),
+            () -> new SeededNoise(streams),
+            workers);
+    NeighbourSearch search = experiment.design.search();
     replacements =
-        IntStream.range(0, experiment.design.neighbours()).mapToObj(sample::replacement).toList();
+        search != null
+            ? search.find(
+                experiment.schedule,
+                experiment.problem.objective(),
+                rows,
+                streams,
+                experiment.design.neighbours())
+            : IntStream.range(0, experiment.design.neighbours())
+                .mapToObj(sample::replacement)
+                .toList();
+    risks = new Risks(experiment, streams, sample, rows);
     divergentRisk = DIVERGENCE * Math.max(1, probeRisk(experiment.evaluation.start(streams)));
-    bestObjective = wants(Metric.OPTIMIZATION_ERROR) ? bestEmpiricalObjective() : Double.NaN;
-    bestRisk = wants(Metric.EXCESS_RISK) ? bestPopulationRisk() : Double.NaN;
+    theorems =
+        experiment.hasReplicaBounds()
+            ? new DescentBounds((Descent) experiment.schedule, experiment.evaluation, extent())
+            : null;
+    changes =
+        experiment.watchesGradients()
+            ? new GradientChanges((Descent) experiment.schedule, training)
+            : null;
   }
 
-  ReplicaResult measure(Workers workers) {
-    List<Fit> fits =
-        experiment.schedule.trainCoupled(
-            new Training(
-                training,
-                streams,
-                experiment.design.checkpoints(),
-                () -> new SeededNoise(streams),
-                workers),
-            replacements);
+  private Extent extent() {
+    Extent extent = Extent.of(rows);
+    for (Replacement replacement : replacements) {
+      extent = extent.with(replacement.features(), replacement.label());
+    }
+    return extent;
+  }
+
+  ReplicaResult measure() {
+    List<Fit> fits = experiment.schedule.trainCoupled(training, replacements);
     List<Reading> checkpoints = new ArrayList<>();
     for (int c = 0; c < fits.get(0).checkpoints().size(); c++) {
       int index = c;
       List<Iterate> iterates = fits.stream().map(fit -> fit.checkpoints().get(index)).toList();
-      checkpoints.add(read(iterates, pairs(iterates)));
+      checkpoints.add(read(iterates, experiment.design.checkpoints().get(c), new ArrayList<>()));
     }
-    List<Iterate> outputs = fits.stream().map(Fit::output).toList();
-    List<Pair> pairs = pairs(outputs);
-    Reading output = read(outputs, pairs);
-    if (output.diverged()) {
-      pairs =
-          pairs.stream().map(pair -> new Pair(pair.replacedRow(), Double.NaN, Double.NaN)).toList();
-    }
-    return new ReplicaResult(output, pairs, checkpoints);
-  }
-
-  private List<Pair> pairs(List<Iterate> iterates) {
-    double[] base = iterates.get(0).theta();
     List<Pair> pairs = new ArrayList<>();
-    for (int k = 0; k < replacements.size(); k++) {
-      double[] other = iterates.get(k + 1).theta();
-      long row = replacements.get(k).row();
-      double lossChange = risk(base).onRow(training, row) - risk(other).onRow(training, row);
-      pairs.add(new Pair(row, Norms.distance(base, other), Math.abs(lossChange)));
-    }
-    return pairs;
+    Reading output =
+        read(
+            fits.stream().map(Fit::output).toList(), experiment.schedule.workload().steps(), pairs);
+    return new ReplicaResult(
+        output,
+        output.diverged()
+            ? replacements.stream()
+                .map(replacement -> new Pair(replacement.row(), Double.NaN, Double.NaN))
+                .toList()
+            : pairs,
+        checkpoints);
   }
 
-  private Reading read(List<Iterate> iterates, List<Pair> pairs) {
-    if (iterates.stream().map(Iterate::theta).anyMatch(this::hasDiverged)) {
+  /**
+   * Measures the base run and its neighbours after a step, and lists the pairs that it compares.
+   */
+  private Reading read(List<Iterate> iterates, long step, List<Pair> pairs) {
+    List<double[]> thetas = iterates.stream().map(Iterate::theta).toList();
+    if (thetas.stream().anyMatch(this::hasDiverged)) {
       return Reading.DIVERGED;
     }
-    double[] theta = iterates.get(0).theta();
-    double trainRisk = empiricalRisk != null ? empiricalRisk.at(theta) : risk(theta).on(training);
-    double populationRisk =
-        experiment.exactRisk != null
-            ? experiment.exactRisk.at(theta)
-            : risk(theta).on(sample.test());
     Map<Metric, Double> values = new EnumMap<>(Metric.class);
-    values.put(Metric.ARGUMENT_DISTANCE, mean(pairs, Pair::argumentDistance));
-    values.put(Metric.LOSS_DISTANCE, mean(pairs, Pair::lossDistance));
-    values.put(Metric.TRAIN_RISK, trainRisk);
-    values.put(Metric.POPULATION_RISK, populationRisk);
-    values.put(Metric.GENERALIZATION_GAP, populationRisk - trainRisk);
-    values.put(
-        Metric.OPTIMIZATION_ERROR,
-        trainRisk + experiment.evaluation.penaltyAt(theta) - bestObjective);
-    values.put(Metric.EXCESS_RISK, populationRisk - bestRisk);
+    risks.read(thetas.get(0), values);
+    readNeighbours(thetas, pairs, values);
+    if (experiment.reports(Metric.ATTACK_ERROR) || experiment.reports(Metric.ATTACK_LOSS_ERROR)) {
+      AttackError error =
+          AttackError.of(experiment.problem.objective(), thetas.get(0), rows, training.streams());
+      values.put(Metric.ATTACK_ERROR, error.distance());
+      values.put(Metric.ATTACK_LOSS_ERROR, error.loss());
+    }
+    if (changes != null) {
+      readChanges(changes.ratios(step), changes.secants(step), values);
+    }
     values.put(Metric.GRADIENT_EVALUATIONS, (double) iterates.get(0).gradients());
     experiment
         .schedule
@@ -119,8 +137,84 @@ final class Replica {
         .ifPresent(guarantee -> values.put(Metric.EPSILON, guarantee.epsilon()));
     values.keySet().retainAll(experiment.metrics());
     return values.values().stream().allMatch(Double::isFinite)
-        ? new Reading(false, values)
+        ? new Reading(false, values, bounds(step, values))
         : Reading.DIVERGED;
+  }
+
+  private void readNeighbours(List<double[]> thetas, List<Pair> pairs, Map<Metric, Double> values) {
+    double[] base = thetas.get(0);
+    for (int k = 0; k < replacements.size(); k++) {
+      double[] other = thetas.get(k + 1);
+      Replacement replacement = replacements.get(k);
+      double distance = Norms.distance(base, other);
+      double rise =
+          risks.at(other).onRow(rows, replacement.row())
+              - risks.at(base).onRow(rows, replacement.row());
+      pairs.add(new Pair(replacement.row(), distance, Math.abs(rise)));
+      values.merge(Metric.ARGUMENT_DISTANCE, distance, Double::sum);
+      values.merge(Metric.LOSS_DISTANCE, Math.abs(rise), Double::sum);
+      values.merge(Metric.STABILITY_GAP, rise, Double::sum);
+      if (experiment.reports(Metric.TEST_LOSS_DISTANCE)) {
+        values.merge(Metric.TEST_LOSS_DISTANCE, risks.testLossDistance(base, other), Double::sum);
+      }
+      values.merge(Metric.LARGEST_DISTANCE, distance, Math::max);
+      values.merge(
+          Metric.REPLACEMENT_NORM, Norms.l2(replacement.features(), rows.dimension()), Math::max);
+      values.merge(Metric.REPLACEMENT_LABEL, Math.abs(replacement.label()), Math::max);
+    }
+    for (Metric mean :
+        List.of(
+            Metric.ARGUMENT_DISTANCE,
+            Metric.LOSS_DISTANCE,
+            Metric.STABILITY_GAP,
+            Metric.TEST_LOSS_DISTANCE)) {
+      values.computeIfPresent(mean, (metric, sum) -> sum / replacements.size());
+    }
+  }
+
+  /** A run that has not moved yet has no gradient change to speak of, and reads 0. */
+  private static void readChanges(double[] ratios, double[] secants, Map<Metric, Double> values) {
+    DescriptiveStatistics ratio =
+        new DescriptiveStatistics(ratios.length == 0 ? new double[1] : ratios);
+    ratio.setPercentileImpl(new Percentile().withEstimationType(Percentile.EstimationType.R_7));
+    values.put(Metric.GRADIENT_RATIO_MEAN, ratio.getMean());
+    values.put(Metric.GRADIENT_RATIO_SD, ratio.getStandardDeviation());
+    values.put(Metric.GRADIENT_RATIO_Q999, ratio.getPercentile(99.9));
+    values.put(Metric.SECANT_SMOOTHNESS, Arrays.stream(secants).average().orElse(0));
+  }
+
+  private Map<Metric, Double> bounds(long step, Map<Metric, Double> values) {
+    Map<Metric, Double> bounds = new EnumMap<>(Metric.class);
+    boolean hasRandomNeighbours = !replacements.isEmpty() && experiment.design.search() == null;
+    if (theorems != null) {
+      StepSums sums = experiment.stepSums(step);
+      bounds.put(Metric.ARGUMENT_DISTANCE, theorems.distance(sums));
+      // Under an inexact attack the loss can jump, however little θ moves.
+      double lossDistance =
+          experiment.design.evaluation() instanceof ExactAttack
+              ? theorems.lossDistance(sums)
+              : Double.NaN;
+      bounds.put(Metric.LOSS_DISTANCE, lossDistance);
+      bounds.put(Metric.STABILITY_GAP, lossDistance);
+      bounds.put(Metric.GENERALIZATION_GAP, hasRandomNeighbours ? lossDistance : Double.NaN);
+      if (experiment.reports(Metric.OPTIMIZATION_ERROR) && experiment.evaluatesWhatItTrains()) {
+        double[] minimiser = risks.empiricalOptimum().point;
+        bounds.put(
+            Metric.OPTIMIZATION_ERROR,
+            theorems.optimisationError(step, Norms.l2(minimiser, minimiser.length)));
+      }
+    }
+    if (hasRandomNeighbours) {
+      // Bousquet and Elisseeff's lemma, with this replica's own sample of the hypothesis stability.
+      double ceiling = experiment.evaluation.loss().ceiling();
+      bounds.put(
+          Metric.SQUARED_GAP,
+          ceiling * ceiling / (2 * (double) rows.size())
+              + 3 * ceiling * requireNonNull(values.get(Metric.LOSS_DISTANCE)));
+    }
+    bounds.keySet().retainAll(values.keySet());
+    bounds.values().removeIf(bound -> !Double.isFinite(bound));
+    return bounds;
   }
 
   private boolean hasDiverged(double[] theta) {
@@ -128,42 +222,6 @@ final class Replica {
   }
 
   private double probeRisk(double[] theta) {
-    return risk(theta).mean(training, 0, Math.min(training.size(), DIVERGENCE_ROWS));
-  }
-
-  private double bestEmpiricalObjective() {
-    return empiricalRisk != null && experiment.hasClosedEmpiricalOptimum()
-        ? empiricalRisk.at(empiricalRisk.minimiser(experiment.problem.constraint()))
-        : minimum(experiment.evaluation, training);
-  }
-
-  private double bestPopulationRisk() {
-    if (experiment.exactRisk != null) {
-      return experiment.bestRisk(experiment.exactRisk);
-    }
-    Objective of = experiment.evaluation;
-    return minimum(
-        new Objective(of.shape(), of.model(), of.loss(), of.attack(), of.injection(), Penalty.NONE),
-        sample.test());
-  }
-
-  private double minimum(Objective objective, Examples examples) {
-    return EmpiricalOptimum.of(objective, experiment.problem.constraint(), examples, streams);
-  }
-
-  private boolean wants(Metric metric) {
-    return experiment.metrics().contains(metric);
-  }
-
-  private Risk risk(double[] theta) {
-    return new Risk(experiment.evaluation, theta, streams, experiment.readsSparseRows());
-  }
-
-  private static double mean(List<Pair> pairs, ToDoubleFunction<Pair> distance) {
-    double sum = 0;
-    for (Pair pair : pairs) {
-      sum += distance.applyAsDouble(pair);
-    }
-    return sum / pairs.size();
+    return risks.at(theta).mean(rows, 0, Math.min(rows.size(), DIVERGENCE_ROWS));
   }
 }

@@ -18,7 +18,10 @@ public interface Model extends Serializable {
   /** An evaluator for one thread. */
   Predictor predictor(int dimension);
 
-  /** A model's output and its derivatives, computed without allocating. */
+  /**
+   * A model's output and its derivatives, computed without allocating. A derivative is asked for
+   * only right after {@link #predict} at the same θ and x, so it may reuse that work.
+   */
   interface Predictor {
     double predict(double[] theta, double[] x);
 

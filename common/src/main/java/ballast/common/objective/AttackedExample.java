@@ -2,23 +2,43 @@ package ballast.common.objective;
 
 import ballast.common.attack.Attack;
 import ballast.common.data.DataShape;
+import ballast.common.geometry.Norms;
 import ballast.common.linalg.Kernels;
 import ballast.common.loss.ExampleLoss;
 import ballast.common.random.Streams;
 
 /** Runs an objective's attack on one example at a time. */
-final class AttackedExample {
+public final class AttackedExample {
   final ExampleLoss loss;
   final Attack.Attacker attacker;
   private final double[] move;
   private final double[] moved;
 
-  AttackedExample(Objective objective, Streams streams) {
+  public AttackedExample(Objective objective, Streams streams) {
     DataShape shape = objective.shape();
     loss = objective.loss().of(objective.model(), shape.dimension());
     attacker = objective.attack().against(loss, shape, streams);
     move = new double[shape.numeric()];
     moved = new double[shape.dimension()];
+  }
+
+  /** An example's loss, after a fresh draw of whatever the attack draws. */
+  public double nextLoss(double[] theta, double[] x, double y) {
+    attacker.nextExample();
+    return loss.value(theta, of(theta, x, y), y);
+  }
+
+  /** Its θ-gradient likewise, in a new array. */
+  public double[] nextGradient(double[] theta, double[] x, double y) {
+    attacker.nextExample();
+    double[] gradient = new double[theta.length];
+    loss.addParameterGradient(theta, of(theta, x, y), y, gradient);
+    return gradient;
+  }
+
+  /** How far apart two attacks left their latest examples. */
+  public double distanceTo(AttackedExample other) {
+    return Norms.distance(move, other.move);
   }
 
   /** The attacked features, valid until the next call. */

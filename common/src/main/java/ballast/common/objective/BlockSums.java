@@ -41,7 +41,7 @@ public final class BlockSums {
             objective.model(),
             objective.loss(),
             objective.attack(),
-            new Injection(0, objective.injection().inputSd()),
+            new Injection(0, objective.injection().inputSd(), objective.injection().law()),
             objective.penalty());
     this.clipping = clipping;
     this.examples = examples;

@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
  * of very large batches aside. A run's bits do not depend on which other runs accompany it.
  */
 public abstract sealed class Gradients
-    permits BoundedGradients, GeneralGradients, ImpreciseMarginGradients, MarginGradients {
+    permits BoundedGradients,
+        GeneralGradients,
+        HardGradients,
+        ImpreciseMarginGradients,
+        MarginGradients {
   final Objective objective;
   final Examples examples;
   final Examples.Cursor cursor;
@@ -47,8 +51,14 @@ public abstract sealed class Gradients
   /** Sets each run's {@code gradient} to the sum over the batch, without the penalty. */
   public final void sum(Batch batch, List<Run> runs) {
     batches++;
-    parameterRandom.fillGaussian(
-        parameterNoise, parameterNoise.length, objective.injection().parameterSd());
+    objective
+        .injection()
+        .law()
+        .fill(
+            parameterRandom,
+            parameterNoise,
+            parameterNoise.length,
+            objective.injection().parameterSd());
     for (int k = 0; k < runs.size(); k++) {
       Run run = runs.get(k);
       Arrays.fill(run.gradient, 0);

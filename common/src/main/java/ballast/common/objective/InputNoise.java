@@ -7,6 +7,7 @@ import ballast.common.random.Streams;
 /** Injected noise on the numeric features. A replacement gets the noise of the row it replaces. */
 final class InputNoise {
   private final double sd;
+  private final Injection.Law law;
   private final RandomStream random;
   private final double[] noise;
   private final double[] noisyRow;
@@ -14,6 +15,7 @@ final class InputNoise {
 
   InputNoise(Objective objective, Streams streams) {
     sd = objective.injection().inputSd();
+    law = objective.injection().law();
     random = streams.open(Streams.Purpose.INPUT_NOISE);
     noise = new double[sd > 0 ? objective.shape().numeric() : 0];
     noisyRow = new double[sd > 0 ? objective.shape().dimension() : 0];
@@ -34,7 +36,7 @@ final class InputNoise {
 
   /** Fresh noise for several rows, one after another. */
   void draw(int rows, double[] out) {
-    random.fillGaussian(out, rows * noise.length, sd);
+    law.fill(random, out, rows * noise.length, sd);
   }
 
   /** The row plus fresh noise. */

@@ -2,9 +2,12 @@ package ballast.common.objective;
 
 import ballast.common.attack.Attack;
 import ballast.common.attack.ExactAttack;
+import ballast.common.attack.ImpreciseAttack;
 import ballast.common.data.DataShape;
 import ballast.common.data.DenseExamples;
 import ballast.common.data.Examples;
+import ballast.common.loss.ExampleLoss;
+import ballast.common.loss.HardLoss;
 import ballast.common.loss.LinearLoss;
 import ballast.common.loss.Loss;
 import ballast.common.loss.MarginLoss;
@@ -26,6 +29,15 @@ public record Objective(
           "loss.kind",
           "this loss needs two classes, but the data's labels are real numbers; use loss.kind"
               + " squared or absolute, or data such as gaussian-mixture");
+    }
+    if (loss instanceof HardLoss
+        && !(attack instanceof ExactAttack
+            && injection.inputSd() == 0
+            && model.equals(new LinearModel(false)))) {
+      throw BadInputException.about(
+          "loss.kind",
+          "adversarial-hard is solved at x = 0 only, where no numerical attack can move; use"
+              + " attack.kind exact with no error-sd, no injection.input-sd and no model section");
     }
     if (shape.numeric() == 0 && (attack.threat().radius() > 0 || injection.inputSd() > 0)) {
       throw BadInputException.about(
@@ -49,6 +61,21 @@ public record Objective(
   /** The same objective under another attack and without noise, as risks are measured. */
   public Objective evaluatedUnder(Attack evaluation) {
     return new Objective(shape, model, loss, evaluation, Injection.NONE, penalty);
+  }
+
+  /** Whether the worst point of its attack's ball is known. */
+  public boolean hasExactAttack() {
+    return attack.threat().radius() == 0 || loss.of(model, 1) instanceof ExampleLoss.Solvable;
+  }
+
+  /**
+   * The attack that risks are measured under by default: the exact one, or else its own without
+   * error.
+   */
+  public Attack strongestAttack() {
+    return hasExactAttack()
+        ? new ExactAttack(attack.threat())
+        : attack instanceof ImpreciseAttack imprecise ? imprecise.intended() : attack;
   }
 
   /** Whether the attacked loss is a function of a shifted margin, which is far cheaper. */
@@ -111,8 +138,9 @@ public record Objective(
       Workers workers) {
     Gradients gradients = unsplitGradients(clipping, examples, streams, maxRuns);
     // Stored rows without clipping have the tiled path, which blocks would give up.
-    // A block of sparse rows would cost less than its own dense sum.
+    // A block of sparse or equal rows would cost less than its own dense sum.
     if ((clipping != null || !(examples instanceof DenseExamples))
+        && !(gradients instanceof HardGradients)
         && !(gradients instanceof ClampedGradients clamped && clamped.readsSparseRows())) {
       gradients.blocks = new BlockSums(this, clipping, examples, streams, workers);
     }
@@ -126,6 +154,9 @@ public record Objective(
     }
     if (clipping instanceof Clipping.Entries entries) {
       return new ClampedGradients(this, entries, examples, streams);
+    }
+    if (loss instanceof HardLoss) {
+      return new HardGradients(this, examples, streams, maxRuns);
     }
     if (hasMarginPath()) {
       return new MarginGradients(this, examples, streams, maxRuns);

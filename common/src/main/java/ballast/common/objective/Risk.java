@@ -2,6 +2,7 @@ package ballast.common.objective;
 
 import ballast.common.data.Examples;
 import ballast.common.data.SparseCursor;
+import ballast.common.loss.HardLoss;
 import ballast.common.loss.MarginLoss;
 import ballast.common.model.LinearModel;
 import ballast.common.random.Streams;
@@ -35,13 +36,14 @@ public final class Risk {
       MarginLoss marginLoss = (MarginLoss) objective.loss();
       double shift = objective.attack().threat().shift(theta, objective.shape().numeric());
       loss = (x, y) -> marginLoss.attackedValue(model.margin(theta, x), y, shift);
+    } else if (objective.loss() instanceof HardLoss) {
+      AttackedExample attacked = new AttackedExample(objective, streams);
+      double common = attacked.nextLoss(theta, new double[theta.length], 0);
+      double odd = attacked.nextLoss(theta, new double[theta.length], 1);
+      loss = (x, y) -> y == 0 ? common : odd;
     } else {
       AttackedExample attacked = new AttackedExample(objective, streams);
-      loss =
-          (x, y) -> {
-            attacked.attacker.nextExample();
-            return attacked.loss.value(theta, attacked.of(theta, x, y), y);
-          };
+      loss = (x, y) -> attacked.nextLoss(theta, x, y);
     }
   }
 
@@ -51,6 +53,17 @@ public final class Risk {
 
   public double on(Examples examples) {
     return mean(examples, 0, examples.size());
+  }
+
+  /** The mean absolute difference from the loss at another θ. */
+  public double meanDistance(Risk other, Examples examples) {
+    Examples.Cursor cursor = examples.cursor();
+    double sum = 0;
+    for (long row = 0; row < examples.size(); row++) {
+      double[] x = cursor.moveTo(row);
+      sum += Math.abs(loss.at(x, cursor.label()) - other.loss.at(x, cursor.label()));
+    }
+    return sum / (double) examples.size();
   }
 
   /** The mean over {@code count} consecutive rows. */

@@ -13,6 +13,7 @@ import ballast.common.settings.Require;
 import ballast.common.settings.Settings;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongFunction;
 
 /**
  * Projected gradient descent, with no clipping and no privacy.
@@ -123,18 +124,31 @@ public record Descent(
             null, training.examples(), streams, 1 + replacements.size(), training.workers());
     Lockstep runs =
         new Lockstep(objective.start(streams), replacements, output, training.checkpoints());
-    RowSampler sampler =
-        new RowSampler(training.examples(), streams.open(Streams.Purpose.SAMPLING));
-    Batch batch = new Batch(access == Workload.Access.SAMPLED ? (int) batchSize : 0);
+    LongFunction<Batch> batches = batches(training);
     for (long step = 1; step <= steps; step++) {
+      Batch batch = batches.apply(step);
+      gradients.descend(batch, stepSize(step), runs.runsFor(batch));
+      runs.finishStep(step, problem.constraint());
+    }
+    return runs.fits();
+  }
+
+  double stepSize(long step) {
+    return stepSize * decay.factor(step, steps);
+  }
+
+  /** The batch of each step from 1 on. They must be asked for in order. */
+  LongFunction<Batch> batches(Training training) {
+    RowSampler sampler =
+        new RowSampler(training.examples(), training.streams().open(Streams.Purpose.SAMPLING));
+    Batch batch = new Batch(access == Workload.Access.SAMPLED ? (int) batchSize : 0);
+    return step -> {
       switch (access) {
         case SAMPLED -> batch.draw((int) batchSize, sampler);
         case ONE_PASS -> batch.cover((step - 1) * batchSize, batchSize);
         case FULL_BATCH -> batch.cover(0, batchSize);
       }
-      gradients.descend(batch, stepSize * decay.factor(step, steps), runs.runsFor(batch));
-      runs.finishStep(step, problem.constraint());
-    }
-    return runs.fits();
+      return batch;
+    };
   }
 }

@@ -9,6 +9,7 @@ import ballast.common.objective.Objective;
 import ballast.common.objective.Run;
 import ballast.common.random.RandomStream;
 import ballast.common.random.Streams;
+import ballast.common.settings.BadInputException;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -19,12 +20,44 @@ import java.util.stream.IntStream;
  * silently, so it adds nothing to δ.
  *
  * @param accuracy the certified distance, as a share of the exact minimiser's sensitivity
+ * @param slowdown 1 + the penalty over the strength, by which the penalty multiplies the passes
  */
-record DualAscent(double clip, double strength, double distance, double accuracy)
+record DualAscent(double clip, double strength, double distance, double accuracy, double slowdown)
     implements Phase.Method {
+  private static final double MOST_SLOWDOWN = 1e4;
+
+  /** A smaller gap, over R·L, would drown in rounding, and be certified on some data only. */
+  private static final double LEAST_GAP = 1e-12;
+
+  /** To the given distance, or to the least that can be certified. */
+  static DualAscent of(PrivateSetup setup, double strength, double distance, long rows) {
+    if (rows > Integer.MAX_VALUE / 2) {
+      throw BadInputException.about(
+          "data.n",
+          "the solver for this loss keeps a number for each row; lower data.n to 1e9, or use"
+              + " algorithm.kind phased-sgd with algorithm.smoothing moreau");
+    }
+    double slowdown = 1 + setup.problem().objective().penalty().l2() / strength;
+    if (slowdown > MOST_SLOWDOWN) {
+      throw BadInputException.about(
+          "penalty.l2",
+          "penalty.l2 is over 10,000 times the algorithm's own regularisation, which the solver for"
+              + " this loss would take too long over; lower it, or use algorithm.kind"
+              + " output-perturbation and move it to algorithm.regularisation");
+    }
+    double clip = setup.scales().lipschitz();
+    double certified =
+        Math.max(distance, Math.sqrt(2 * LEAST_GAP * clip * setup.scales().radius() / strength));
+    return new DualAscent(
+        clip,
+        strength,
+        certified,
+        certified * strength * (double) rows / setup.sensitivity(),
+        slowdown);
+  }
 
   /** The gap at which strong convexity puts a point within the distance. */
-  double certifyingGap() {
+  private double certifyingGap() {
     return strength * distance * distance / 2;
   }
 
@@ -35,7 +68,7 @@ record DualAscent(double clip, double strength, double distance, double accuracy
 
   @Override
   public double passes() {
-    return 30;
+    return 30 * slowdown;
   }
 
   @Override
@@ -43,7 +76,7 @@ record DualAscent(double clip, double strength, double distance, double accuracy
     Search search = new Search(this, phase, site);
     RandomStream random =
         site.training().streams().child(phase.firstRow()).open(Streams.Purpose.SAMPLING);
-    double mostPasses = 1e4 + 100 * (double) phase.rows() / (accuracy * accuracy);
+    double mostPasses = slowdown * (1e4 + 100 * (double) phase.rows() / (accuracy * accuracy));
     for (double pass = 0; pass < mostPasses; pass++) {
       search.sweep(random);
       if (search.gap() <= certifyingGap()) {

@@ -7,7 +7,6 @@ import ballast.common.optim.PrivateSetup.Kinks;
 import ballast.common.privacy.Guarantee;
 import ballast.common.privacy.PrivacyEvent;
 import ballast.common.random.NoiseSource;
-import ballast.common.settings.BadInputException;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import java.util.ArrayList;
@@ -173,28 +172,20 @@ public final class Localisation implements Schedule {
       throw setup.refusal(
           "algorithm.solver-steps", "covers algorithm.solver-steps for smooth losses only");
     }
-    if (rows > Integer.MAX_VALUE / 2) {
-      throw BadInputException.about(
-          "data.n",
-          "the solver for this loss keeps a number for each row; lower data.n to 1e9, or use"
-              + " algorithm.kind phased-sgd with algorithm.smoothing moreau");
-    }
-    return new DualAscent(
-        setup.scales().lipschitz(), strength, distance, setup.settings().get(ACCURACY));
+    return DualAscent.of(setup, strength, distance, rows);
   }
 
   /**
-   * Leaves out the late phases whose duality gap would drown in rounding. They could move θ by
-   * almost nothing, and would be certified on some data only.
+   * Leaves out late phases in which rounding would be the larger error. They move θ by almost
+   * nothing.
    */
   private static List<Phase> certifiable(PrivateSetup setup, List<Phase> phases) {
-    double leastGap = 1e-12 * setup.scales().lipschitz() * setup.scales().radius();
+    double coarsest = 1 + setup.settings().get(ACCURACY);
     List<Phase> kept =
         phases.stream()
             .takeWhile(
                 phase ->
-                    !(phase.method() instanceof DualAscent dual)
-                        || dual.certifyingGap() >= leastGap)
+                    !(phase.method() instanceof DualAscent dual) || dual.accuracy() <= coarsest)
             .toList();
     if (kept.isEmpty()) {
       throw setup.uncertifiable();

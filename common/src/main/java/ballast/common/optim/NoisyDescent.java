@@ -269,6 +269,11 @@ public record NoisyDescent(
     Batch batch = new Batch(0);
     // Rows short of the declared size are empty slots, which change no rate and no divisor.
     long present = Math.min(problem.rows(), training.examples().size());
+    if (sampling == Sampling.DISJOINT && present < problem.rows()) {
+      throw new BadInputException(
+          "a missing row would shift every later batch of noisy-sgd; keep it as an empty slot with"
+              + " the label NaN, or use dp-sgd");
+    }
     for (long step = 1; step <= steps; step++) {
       switch (sampling) {
         case DISJOINT -> batch.cover((step - 1) * (long) batchSize, (long) batchSize);

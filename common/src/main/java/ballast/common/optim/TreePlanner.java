@@ -13,6 +13,10 @@ import java.util.stream.IntStream;
  */
 record TreePlanner(Scales scales, double smoothness, double unit, ChoiceBudget budget) {
   private static final double[] GROWTHS = {0, 0.125, 0.25, 0.5, 1, 2};
+
+  /** Phases of one step each pay only in short runs, and are slow to lay out in long ones. */
+  private static final long MOST_SINGLE_STEPS = 256;
+
   private static final long MOST_STEPS = 1 << 20;
 
   /** Phases of 1, 2, 4, … steps, in which a node's rows are proportional to its reach. */
@@ -66,6 +70,9 @@ record TreePlanner(Scales scales, double smoothness, double unit, ChoiceBudget b
     for (long steps = givenSteps.orElse(1L); steps <= most; steps += 1 + steps / 8) {
       double leastHere = Double.POSITIVE_INFINITY;
       for (double growth : GROWTHS) {
+        if (growth == 0 && steps > MOST_SINGLE_STEPS) {
+          continue;
+        }
         List<GradientTree> trees = balanced(steps, growth);
         double total = trees.stream().mapToDouble(GradientTree::weight).sum();
         double bound =

@@ -4,8 +4,10 @@ import ballast.common.settings.BadInputException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.DoubleUnaryOperator;
 import org.apache.commons.math3.analysis.solvers.AllowedSolution;
 import org.apache.commons.math3.analysis.solvers.BracketingNthOrderBrentSolver;
@@ -19,8 +21,24 @@ public record Calibration(double multiplier, Guarantee guarantee) {
   /** Six digits, rounded up, so that the value can be printed and typed in again unchanged. */
   private static final MathContext DIGITS = new MathContext(6, RoundingMode.CEILING);
 
+  private record Question(Accountant accountant, Budget budget, double rate, long steps) {}
+
+  /** The cells of a grid ask the same few questions, each of which can take a second. */
+  private static final Map<Question, Calibration> ANSWERS = new ConcurrentHashMap<>();
+
+  private static final int MOST_ANSWERS = 10_000;
+
   /** For {@code steps} Gaussian steps that each sample rows at a rate. */
   public static Calibration of(Accountant accountant, Budget budget, double rate, long steps) {
+    if (ANSWERS.size() > MOST_ANSWERS) {
+      ANSWERS.clear();
+    }
+    return ANSWERS.computeIfAbsent(
+        new Question(accountant, budget, rate, steps),
+        unused -> search(accountant, budget, rate, steps));
+  }
+
+  private static Calibration search(Accountant accountant, Budget budget, double rate, long steps) {
     NavigableMap<Double, Guarantee> tried = new TreeMap<>();
     DoubleUnaryOperator excess =
         logMultiplier -> {

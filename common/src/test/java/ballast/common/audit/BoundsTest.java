@@ -49,7 +49,14 @@ class BoundsTest {
   @ParameterizedTest
   @CsvSource({"100, 0, 0.702", "100, 1e-4, 0.699", "1000, 1e-4, 0.673"})
   void guessesGiveThePublishedBounds(int canaries, double delta, double epsilon) {
-    assertEquals(epsilon, new Guesses(canaries, 100, 75).epsilonLowerBound(delta, 0.05), 1e-3);
+    Guesses guesses = new Guesses(canaries, 100, 75);
+    DoubleUnaryOperator published = at -> guesses.byResponse(at) + guesses.byDelta(at, delta);
+    assertTrue(
+        published.applyAsDouble(epsilon - 1e-3) < 0.05
+            && published.applyAsDouble(epsilon + 1e-3) > 0.05);
+    double ours = guesses.epsilonLowerBound(delta, 0.05);
+    assertTrue(
+        ours <= epsilon && published.applyAsDouble(ours) > 0.0249, () -> String.valueOf(ours));
   }
 
   private static Finding audit(

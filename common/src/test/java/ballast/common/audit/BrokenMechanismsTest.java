@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ballast.common.data.DenseExamples;
+import ballast.common.data.Examples;
 import ballast.common.data.ZeroRows;
 import ballast.common.loss.LinearLoss;
 import ballast.common.optim.PrivateFixtures;
@@ -14,6 +15,7 @@ import ballast.common.optim.Schedule;
 import ballast.common.optim.Training;
 import ballast.common.privacy.Adjacency;
 import ballast.common.privacy.Budget;
+import ballast.common.privacy.Mechanism;
 import ballast.common.random.Streams;
 import java.util.List;
 import java.util.Map;
@@ -93,6 +95,34 @@ class BrokenMechanismsTest {
         finding.epsilonLowerBound() > 0.2
             && finding.gaussian().orElseThrow().epsilonLowerBound() > 0.68,
         finding::toString);
+  }
+
+  /** A row that changed bins, and did not vanish, would move these counts twice as far. */
+  @Test
+  void aMechanismUnderAddRemoveSeesTheRowAsAbsent() {
+    Release histogram =
+        (rows, budget, noise) -> {
+          double[] bins = new double[2];
+          Examples.Cursor cursor = rows.cursor();
+          for (long row = 0; row < rows.size(); row++) {
+            bins[cursor.moveTo(row)[0] > 0 ? 1 : 0] += Double.isNaN(cursor.label()) ? 0 : 1;
+          }
+          new Mechanism.Laplace(1, 1 / budget.epsilon()).addTo(bins, noise);
+          return bins;
+        };
+    Problem problem =
+        PrivateFixtures.problem(new LinearLoss(), 4, 1, new Budget(1, 1e-5, Adjacency.ADD_REMOVE));
+    Target target =
+        new Target(
+            new ZeroRows(problem.objective().shape()),
+            problem,
+            ReleaseSchedule.of("histogram", histogram, problem));
+    Finding finding =
+        Subject.run(
+            new RepeatedAudit(
+                target,
+                new AuditDesign.Repeated(100_000, CONFIDENCE, AuditDesign.View.ALL, null, null)));
+    assertTrue(!finding.flagged() && finding.epsilonLowerBound() > 0.8, finding.counts()::toString);
   }
 
   /** The size is declared as 3, and one dataset has only 2 rows. Every gradient is zero. */

@@ -34,6 +34,13 @@ class KernelsTest {
       kernels.dot(x, out[0], length), kernels.dotAndSquare(x, out[0], length, square)
     };
     kernels.addScaled(0.3, x, out[0], length);
+    kernels.addScaled(
+        kernels.dot(x, length / 3, signs, length / 2),
+        x,
+        length / 3,
+        out[0],
+        length / 2,
+        length / 2);
     kernels.blend(0.9, out[1], -0.7, x, length);
     kernels.margins(columns, rows, lanes[0], x, out[2]);
     kernels.margins(columns, rows, lanes[0], x, out[3], lanes[1], signs, out[4]);

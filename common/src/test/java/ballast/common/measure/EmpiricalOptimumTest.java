@@ -49,7 +49,7 @@ class EmpiricalOptimumTest {
             new DataShape(200, 20, 20, false), true, new SquaredLoss(), ExactAttack.NONE);
     assertEquals(
         reference.calculateResidualSumOfSquares() / 200,
-        EmpiricalOptimum.of(objective, new Unconstrained(), new DenseExamples(x, y), STREAMS),
+        EmpiricalOptimum.of(objective, new Unconstrained(), new DenseExamples(x, y), STREAMS).value,
         1e-10);
   }
 
@@ -92,7 +92,8 @@ class EmpiricalOptimumTest {
     Objective objective =
         Fixtures.objective(
             population.shape(), false, new HingeLoss(), Fixtures.exact(Norm.LINF, radius));
-    assertEquals(expected, EmpiricalOptimum.of(objective, new L1Ball(ball), rows, STREAMS), 1e-9);
+    assertEquals(
+        expected, EmpiricalOptimum.of(objective, new L1Ball(ball), rows, STREAMS).value, 1e-9);
   }
 
   @Test
@@ -102,6 +103,6 @@ class EmpiricalOptimumTest {
     Objective objective =
         Fixtures.objective(
             new DataShape(3, 2, 2, true), true, new LogisticLoss(), Fixtures.exact(Norm.L2, 0.1));
-    assertEquals(0, EmpiricalOptimum.of(objective, new Unconstrained(), rows, STREAMS), 1e-9);
+    assertEquals(0, EmpiricalOptimum.of(objective, new Unconstrained(), rows, STREAMS).value, 1e-9);
   }
 }

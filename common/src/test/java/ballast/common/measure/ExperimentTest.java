@@ -60,7 +60,8 @@ class ExperimentTest {
             POPULATION,
             PROBLEM,
             descent,
-            new Experiment.Design(evaluation, neighbours, List.of(checkpoints), requested, false))
+            new Experiment.Design(
+                evaluation, neighbours, List.of(checkpoints), requested, false, null))
         .replicas(1)
         .apply(0);
   }

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ballast.common.Fixtures;
 import ballast.common.attack.ExactAttack;
+import ballast.common.data.DataShape;
 import ballast.common.data.DenseExamples;
 import ballast.common.data.Examples;
 import ballast.common.data.Population;
@@ -30,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.DoubleBinaryOperator;
+import java.util.function.DoubleFunction;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Test;
@@ -172,6 +174,48 @@ class KinkedLossTest {
               label);
       assertTrue(firstPhaseRatio(schedule, rows, wild.applyTo(rows)) <= 1 + 1e-9, "trial " + trial);
     }
+  }
+
+  @Test
+  void aStrongPenaltyIsSolvedOrRefusedBeforeAnyRowIsRead() {
+    DoubleFunction<Problem> penalised =
+        ridge ->
+            new Problem(
+                new Objective(
+                    new DataShape(16, 1, 1, true),
+                    new LinearModel(true),
+                    new HingeLoss(),
+                    ExactAttack.NONE,
+                    Injection.NONE,
+                    new Penalty(0, ridge)),
+                new L2Ball(100),
+                1,
+                BUDGET);
+    Map<String, Object> settings = Map.of("clip", 0.01, "accuracy", 1.0, "radius", 100.0);
+    assertTrue(
+        assertThrows(
+                BadInputException.class, () -> plan("phased-erm", penalised.apply(1000), settings))
+            .getMessage()
+            .contains("penalty.l2"));
+    Examples rows =
+        new DenseExamples(new double[16][1], DoubleStream.generate(() -> 1).limit(16).toArray());
+    assertEquals(
+        1,
+        new PrivateFixtures.Trace(plan("phased-erm", penalised.apply(3), settings), rows)
+            .output
+            .theta()[1],
+        0.9);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"phased-erm", "output-perturbation"})
+  void tenMillionRowsCanStillBeCertified(String kind) {
+    assertTrue(
+        plan(kind, problem(new HingeLoss(), 10_000_000, 10, BUDGET), Map.of())
+                .guarantee()
+                .orElseThrow()
+                .epsilon()
+            <= 1);
   }
 
   @Test

@@ -37,6 +37,10 @@ final class Judge {
           && check.slope().isEmpty()
           && check.contrast().equals(axis)
           && check.appliesTo(cell)) {
+        if (check.bounded() && summaries.containsKey(check.metric())) {
+          judgeBound(check, cell, requireNonNull(summaries.get(check.metric())));
+          continue;
+        }
         String subject =
             check.statistic() + " " + axis.map(name -> "change along " + name + " in ").orElse("");
         record(
@@ -53,6 +57,50 @@ final class Judge {
                             summary.diverged())));
       }
     }
+  }
+
+  /**
+   * A bound is on an expectation, so a mean gets its sampling error. A max holds each replica to
+   * its own.
+   */
+  private void judgeBound(Check check, Cell cell, Summary summary) {
+    double value = summary.statistic(check.statistic());
+    double se = summary.statistic("se");
+    boolean isMean = check.statistic().equals("mean");
+    double excess =
+        isMean
+            ? value - (Double.isNaN(se) ? 0 : Check.STANDARD_ERRORS * se) - summary.bound()
+            : summary.largestExcess();
+    boolean passed = summary.diverged() == 0 && excess <= 0;
+    String outcome =
+        "is "
+            + Messages.number(value, 6)
+            + (passed ? ", within " : ", beyond ")
+            + (isMean
+                ? "its bound of " + Messages.number(summary.bound(), 6)
+                : "its replica's own bound");
+    if (summary.diverged() > 0) {
+      outcome = unusable(summary.diverged());
+    } else if (Double.isNaN(summary.bound())) {
+      outcome = "has no bound, since no theorem's assumptions hold there";
+    }
+    verdicts.add(
+        new Verdict(
+            cell.id(),
+            check.metric().column(),
+            check.statistic(),
+            Double.isNaN(value) ? null : value,
+            passed,
+            check.statistic()
+                + " "
+                + check.metric().column()
+                + place(cell, varying)
+                + " "
+                + outcome));
+  }
+
+  private static String unusable(long diverged) {
+    return "is not usable, since " + Messages.count(diverged, "replica") + " diverged";
   }
 
   void judge(Line line, Map<Metric, Slope> slopes) {
@@ -143,8 +191,7 @@ final class Judge {
     if (measured.isEmpty()) {
       outcome = "was not measured";
     } else if (estimate.diverged() > 0) {
-      outcome =
-          "is not usable, since " + Messages.count(estimate.diverged(), "replica") + " diverged";
+      outcome = unusable(estimate.diverged());
     }
 
     verdicts.add(

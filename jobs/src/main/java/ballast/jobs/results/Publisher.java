@@ -31,6 +31,7 @@ record Publisher(TableSet tables, Manifest manifest, WorkLog work, Judge judge) 
         List.of(
             REPLICA,
             Column.of(Column.Type.DOUBLE, Metric.OF_REPLICAS.stream().map(Metric::column).toList()),
+            Column.of(Column.Type.DOUBLE, "distance_bound"),
             DIVERGED));
     tables.open(
         ResultTable.NEIGHBOURS,
@@ -99,9 +100,9 @@ record Publisher(TableSet tables, Manifest manifest, WorkLog work, Judge judge) 
       ReplicaResult result = replicas.next();
       writeReplica(List.of(cell.id(), replica), result, settings);
       diverged += result.output().diverged() ? 1 : 0;
-      add(result.output(), outputs);
+      add(result.output(), cell.bounds(), outputs);
       for (int c = 0; c < checkpoints.size(); c++) {
-        add(result.checkpoints().get(c), checkpoints.get(c));
+        add(result.checkpoints().get(c), Map.of(), checkpoints.get(c));
       }
     }
     tables.writeSummaryAndSchedule(cell, outputs);
@@ -110,7 +111,6 @@ record Publisher(TableSet tables, Manifest manifest, WorkLog work, Judge judge) 
           ResultTable.TRAJECTORIES,
           List.of(cell.id(), cell.checkpoints().get(c)),
           checkpoints.get(c),
-          metric -> List.of(Double.NaN),
           settings);
     }
     judge.judge(cell.id(), Optional.empty(), outputs);
@@ -124,7 +124,14 @@ record Publisher(TableSet tables, Manifest manifest, WorkLog work, Judge judge) 
         Metric.OF_REPLICAS.stream()
             .map(metric -> result.output().values().getOrDefault(metric, Double.NaN))
             .toList();
-    tables.get(ResultTable.REPLICAS).write(identity, values, diverged, settings);
+    tables
+        .get(ResultTable.REPLICAS)
+        .write(
+            identity,
+            values,
+            List.of(result.output().bounds().getOrDefault(Metric.ARGUMENT_DISTANCE, Double.NaN)),
+            diverged,
+            settings);
     for (int k = 0; k < result.pairs().size(); k++) {
       ReplicaResult.Pair pair = result.pairs().get(k);
       tables
@@ -158,14 +165,13 @@ record Publisher(TableSet tables, Manifest manifest, WorkLog work, Judge judge) 
     WorkLog.Replicas these = work.read(cell.id());
     WorkLog.Replicas those = work.read(baseline.id());
     for (long replica = 0; replica < count; replica++) {
-      add(difference(these.next().output(), those.next().output()), differences);
+      add(difference(these.next().output(), those.next().output()), Map.of(), differences);
     }
     tables.writeSummaries(
         ResultTable.CONTRASTS,
         List.of(
             cell.id(), contrast.axis(), contrast.level(), contrast.baselineLevel(), baseline.id()),
         differences,
-        metric -> List.of(),
         tables.settingsOf(cell));
     judge.judge(cell.id(), Optional.of(contrast.axis()), differences);
   }
@@ -180,7 +186,7 @@ record Publisher(TableSet tables, Manifest manifest, WorkLog work, Judge judge) 
         .forEach(
             (metric, value) ->
                 values.put(metric, value - baseline.values().getOrDefault(metric, Double.NaN)));
-    return new Reading(false, values);
+    return new Reading(false, values, Map.of());
   }
 
   private static Map<Metric, Summary> summaries(List<String> metrics, long replicas, int readings) {
@@ -193,13 +199,19 @@ record Publisher(TableSet tables, Manifest manifest, WorkLog work, Judge judge) 
     return summaries;
   }
 
-  private static void add(Reading reading, Map<Metric, Summary> summaries) {
+  /** A replica's own bound on a metric comes before the one that its whole cell has. */
+  private static void add(
+      Reading reading, Map<String, Double> cellBounds, Map<Metric, Summary> summaries) {
     summaries.forEach(
         (metric, summary) -> {
           if (reading.diverged()) {
             summary.addDiverged();
           } else {
-            summary.add(requireNonNull(reading.values().get(metric)));
+            summary.add(
+                requireNonNull(reading.values().get(metric)),
+                reading
+                    .bounds()
+                    .getOrDefault(metric, cellBounds.getOrDefault(metric.column(), Double.NaN)));
           }
         });
   }

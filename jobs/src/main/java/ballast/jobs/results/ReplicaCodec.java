@@ -21,6 +21,10 @@ import java.util.function.LongFunction;
 /** A replica's result as bytes, in which it travels from its executor and is kept for resuming. */
 public final class ReplicaCodec {
   private static final int DIVERGED = -1;
+
+  /** Added to a metric's position where the number that follows is its bound. */
+  private static final int BOUND = 64;
+
   private static final Metric[] METRICS = Metric.values();
 
   private ReplicaCodec() {}
@@ -54,11 +58,18 @@ public final class ReplicaCodec {
   }
 
   private static void write(Reading reading, DataOutput out) throws IOException {
-    out.writeByte(reading.diverged() ? DIVERGED : reading.values().size());
+    out.writeByte(
+        reading.diverged() ? DIVERGED : reading.values().size() + reading.bounds().size());
+    write(reading.values(), 0, out);
+    write(reading.bounds(), BOUND, out);
+  }
+
+  private static void write(Map<Metric, Double> numbers, int offset, DataOutput out)
+      throws IOException {
     for (int position = 0; position < METRICS.length; position++) {
-      Double value = reading.values().get(METRICS[position]);
+      Double value = numbers.get(METRICS[position]);
       if (value != null) {
-        out.writeByte(position);
+        out.writeByte(offset + position);
         out.writeDouble(value);
       }
     }
@@ -80,9 +91,11 @@ public final class ReplicaCodec {
   private static Reading readReading(DataInput in) throws IOException {
     int count = in.readByte();
     Map<Metric, Double> values = new EnumMap<>(Metric.class);
+    Map<Metric, Double> bounds = new EnumMap<>(Metric.class);
     for (int i = 0; i < count; i++) {
-      values.put(METRICS[in.readByte()], in.readDouble());
+      int position = in.readByte();
+      (position < BOUND ? values : bounds).put(METRICS[position % BOUND], in.readDouble());
     }
-    return new Reading(count == DIVERGED, values);
+    return new Reading(count == DIVERGED, values, bounds);
   }
 }

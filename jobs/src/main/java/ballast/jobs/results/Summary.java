@@ -26,6 +26,8 @@ final class Summary {
   private final double[] kept;
   private double min = Double.NaN;
   private double max = Double.NaN;
+  private final Mean bound = new Mean();
+  private double largestExcess = Double.NEGATIVE_INFINITY;
   private long count;
   private long diverged;
 
@@ -44,6 +46,13 @@ final class Summary {
   }
 
   void add(double value) {
+    add(value, Double.NaN);
+  }
+
+  /** A value and the bound that goes with it, or NaN. */
+  void add(double value, double limit) {
+    bound.increment(limit);
+    largestExcess = Math.max(largestExcess, value - limit);
     mean.increment(value);
     variance.increment(value);
     min = count == 0 ? value : Math.min(min, value);
@@ -56,6 +65,16 @@ final class Summary {
 
   void addDiverged() {
     diverged++;
+  }
+
+  /** The mean of the replicas' bounds, which bounds the expectation. NaN unless all had one. */
+  double bound() {
+    return bound.getResult();
+  }
+
+  /** The most that a replica was above its own bound. */
+  double largestExcess() {
+    return largestExcess;
   }
 
   long diverged() {

@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The public tables of one directory while they are being written. */
@@ -77,20 +76,11 @@ final class TableSet implements Closeable {
       get(ResultTable.SCHEDULES)
           .write(List.of(cell.id(), fact.getKey(), fact.getValue()), settings);
     }
-    writeSummaries(
-        ResultTable.SUMMARY,
-        List.of(cell.id()),
-        summaries,
-        metric -> List.of(cell.bounds().getOrDefault(metric.column(), Double.NaN)),
-        settings);
+    writeSummaries(ResultTable.SUMMARY, List.of(cell.id()), summaries, settings);
   }
 
   void writeSummaries(
-      String name,
-      List<?> identity,
-      Map<Metric, Summary> summaries,
-      Function<Metric, List<?>> bound,
-      List<?> settings)
+      String name, List<?> identity, Map<Metric, Summary> summaries, List<?> settings)
       throws IOException {
     for (Map.Entry<Metric, Summary> entry : summaries.entrySet()) {
       get(name)
@@ -98,7 +88,7 @@ final class TableSet implements Closeable {
               identity,
               List.of(entry.getKey().column()),
               entry.getValue().row(),
-              bound.apply(entry.getKey()),
+              name.equals(ResultTable.CONTRASTS) ? List.of() : List.of(entry.getValue().bound()),
               settings);
     }
   }

@@ -7,6 +7,7 @@ import ballast.common.data.GaussianLinear;
 import ballast.common.data.GaussianLogistic;
 import ballast.common.data.GaussianMixture;
 import ballast.common.data.GaussianProbit;
+import ballast.common.data.HardInstance;
 import ballast.common.data.SignPopulation;
 import ballast.common.data.ZeroRows;
 import ballast.common.geometry.L1Ball;
@@ -14,13 +15,18 @@ import ballast.common.geometry.L2Ball;
 import ballast.common.geometry.LpBall;
 import ballast.common.geometry.Unconstrained;
 import ballast.common.loss.AbsoluteLoss;
+import ballast.common.loss.HardLoss;
 import ballast.common.loss.HingeLoss;
 import ballast.common.loss.LinearLoss;
 import ballast.common.loss.LogisticLoss;
+import ballast.common.loss.SigmoidLoss;
 import ballast.common.loss.SmoothHingeLoss;
 import ballast.common.loss.SquaredDistanceLoss;
 import ballast.common.loss.SquaredLoss;
+import ballast.common.loss.WelschLoss;
+import ballast.common.measure.NeighbourSearch;
 import ballast.common.model.LinearModel;
+import ballast.common.model.TwoLayerNetwork;
 import ballast.common.objective.Injection;
 import ballast.common.objective.Penalty;
 import ballast.common.optim.Descent;
@@ -59,9 +65,11 @@ final class Catalogue {
           SignPopulation.MEAN,
           SignPopulation.RAMP,
           SignPopulation.SPIKE,
+          HardInstance.KIND,
           ZeroRows.KIND,
           TableSpec.KIND,
           LinearModel.KIND,
+          TwoLayerNetwork.KIND,
           SquaredLoss.KIND,
           AbsoluteLoss.KIND,
           LogisticLoss.KIND,
@@ -69,6 +77,9 @@ final class Catalogue {
           SmoothHingeLoss.KIND,
           LinearLoss.KIND,
           SquaredDistanceLoss.KIND,
+          SigmoidLoss.KIND,
+          WelschLoss.KIND,
+          HardLoss.KIND,
           ExactAttack.NONE_KIND,
           ExactAttack.KIND,
           GradientAttack.FGM,
@@ -97,6 +108,7 @@ final class Catalogue {
           L2Ball.KIND,
           L1Ball.KIND,
           LpBall.KIND,
+          NeighbourSearch.KIND,
           AuditDesign.Repeated.KIND,
           AuditDesign.OneRun.KIND);
 

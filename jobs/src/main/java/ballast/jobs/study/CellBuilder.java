@@ -1,14 +1,16 @@
 package ballast.jobs.study;
 
 import ballast.common.attack.Attack;
-import ballast.common.attack.ExactAttack;
 import ballast.common.audit.Audit;
 import ballast.common.audit.AuditDesign;
+import ballast.common.data.HardInstance;
 import ballast.common.data.Population;
 import ballast.common.geometry.Constraint;
+import ballast.common.loss.HardLoss;
 import ballast.common.loss.Loss;
 import ballast.common.measure.Experiment;
 import ballast.common.measure.Metric;
+import ballast.common.measure.NeighbourSearch;
 import ballast.common.measure.Simulation;
 import ballast.common.model.Model;
 import ballast.common.objective.Injection;
@@ -53,6 +55,11 @@ record CellBuilder(
         data instanceof TableSpec table
             ? tables.population(table, loss.classifies())
             : (Population) data;
+    if (loss instanceof HardLoss != population instanceof HardInstance) {
+      throw BadInputException.about(
+          "loss.kind",
+          "the data and the loss adversarial-hard go together; name it for both, or for neither");
+    }
     Attack attack = part(settings, Section.ATTACK, Attack.class);
     Optional<AuditDesign> audit = settings.build(Section.AUDIT).map(AuditDesign.class::cast);
     Objective objective =
@@ -79,7 +86,7 @@ record CellBuilder(
         settings
             .build(Section.EVALUATION_ATTACK)
             .map(Attack.class::cast)
-            .orElse(new ExactAttack(attack.threat()));
+            .orElseGet(objective::strongestAttack);
     return new Experiment(
         population,
         problem,
@@ -89,7 +96,8 @@ record CellBuilder(
             neighbours,
             checkpoints.within(schedule.workload().steps()),
             requested,
-            job == Job.EXCESS_RISK));
+            job == Job.EXCESS_RISK,
+            settings.build(Section.SEARCH).map(NeighbourSearch.class::cast).orElse(null)));
   }
 
   private static <T> T part(PointSettings settings, Section section, Class<T> type) {

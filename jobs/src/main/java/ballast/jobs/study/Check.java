@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param contrast an axis, to test the paired difference along it and not the metric itself
  * @param slope an axis, to test the log-log slope along it
+ * @param bounded whether the statistic is held to the theory's bound, as {@code at-most: bound}
+ *     asks
  * @param within the least tolerance of {@code near}
  * @param where the settings that pick the cells, as text
  */
@@ -30,6 +32,7 @@ public record Check(
     Map<String, String> where,
     Optional<Double> atLeast,
     Optional<Double> atMost,
+    boolean bounded,
     Optional<Double> near,
     double nearSe,
     double within,
@@ -37,7 +40,7 @@ public record Check(
   public static final List<String> STATISTICS =
       List.of("mean", "sd", "se", "min", "q05", "q25", "median", "q75", "q95", "max");
 
-  private static final double STANDARD_ERRORS = 4;
+  public static final double STANDARD_ERRORS = 4;
 
   private static final Key<String> STATISTIC = Key.choice("statistic", STATISTICS).orElse("mean");
   private static final Key<String> CONTRAST = Key.text("contrast").optional();
@@ -75,6 +78,12 @@ public record Check(
                             where.put(
                                 String.join(".", condition.path()),
                                 condition.value().asText("a value in where"))));
+    boolean bounded =
+        entry
+            .find(AT_MOST.name())
+            .filter(
+                limit -> limit instanceof Node.Scalar word && word.text().equalsIgnoreCase("bound"))
+            .isPresent();
     Check check =
         new Check(
             metric(
@@ -90,12 +99,23 @@ public record Check(
             entry.find(SLOPE),
             where,
             entry.find(AT_LEAST),
-            entry.find(AT_MOST),
+            bounded ? Optional.empty() : entry.find(AT_MOST),
+            bounded,
             entry.find(NEAR),
             entry.get(NEAR_SE),
             entry.get(WITHIN),
             node.origin());
-    if (check.atLeast.isEmpty() && check.atMost.isEmpty() && check.near.isEmpty()) {
+    if (bounded
+        && (check.contrast.isPresent()
+            || check.slope.isPresent()
+            || check.atLeast.isPresent()
+            || check.near.isPresent()
+            || !List.of("mean", "max").contains(check.statistic))) {
+      throw node.error(
+          "at-most: bound goes with a mean or a max and nothing else; put the other conditions in a"
+              + " check of their own");
+    }
+    if (!bounded && check.atLeast.isEmpty() && check.atMost.isEmpty() && check.near.isEmpty()) {
       throw node.error("a check needs at-most, at-least or near");
     }
     if (check.near.isPresent() && !check.statistic.equals("mean")) {

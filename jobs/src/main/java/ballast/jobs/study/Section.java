@@ -5,6 +5,7 @@ import ballast.common.audit.AuditDesign;
 import ballast.common.data.Population;
 import ballast.common.geometry.Constraint;
 import ballast.common.loss.Loss;
+import ballast.common.measure.NeighbourSearch;
 import ballast.common.model.Model;
 import ballast.common.objective.Injection;
 import ballast.common.objective.Penalty;
@@ -28,6 +29,7 @@ enum Section {
   INJECTION("injection", "injection", Injection.class),
   PENALTY("penalty", "penalty", Penalty.class),
   CONSTRAINT("none", "l2-ball", Constraint.class),
+  SEARCH(null, "search", NeighbourSearch.class),
   AUDIT(null, "repeated", AuditDesign.class);
 
   /** The kind of a study that leaves the section out. */

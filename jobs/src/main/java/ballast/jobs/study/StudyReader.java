@@ -137,7 +137,7 @@ public final class StudyReader {
     List<Line> lines = Line.of(paired, cells);
     List<String> notes = new ArrayList<>(tables.notes());
     if (job == Job.AUDIT) {
-      Stream.of("replicas", "checkpoints", "metrics", "evaluation-attack")
+      Stream.of("replicas", "checkpoints", "metrics", "evaluation-attack", "search")
           .filter(key -> document.find(key).isPresent())
           .forEach(
               key ->

@@ -108,7 +108,7 @@ function addPlots(title, axisName, levels, lines, plotted = metrics) {
   const shown = [...lines].slice(0, MOST_SERIES);
   add(main, "p", "Means over replicas; bars reach two standard errors each way."
     + (shown.some(([, rows]) => rows.some(row => row.predicted != null)) ? " On log-log plots a thin dashed line has the slope that theory predicts." : "")
-    + (shown.some(([, rows]) => rows.some(row => row.bound != null)) ? " A thin dotted line is a proved upper bound." : "")
+    + (shown.some(([, rows]) => rows.some(row => row.bound != null)) ? " A dotted line with triangles is a proved upper bound on the mean; where it needs a bound on the data, it takes each replica's largest row." : "")
     + (shown.length < lines.size ? ` The first ${shown.length} of ${lines.size} series are drawn.` : ""), "quiet");
   addLegend(shown.map(([name]) => name));
   const grid = add(main, "div", "", "plots");

@@ -83,7 +83,8 @@ function errorBars(points, colour, logarithmic) {
 function drawPlot(container, axisName, levels, series) {
   const points = series.flatMap(one => one.points);
   const logX = !levels && isGeometric(points.map(point => point.x));
-  const logY = suitsLogScale(points.map(point => point.mean), logX ? 2 : 100);
+  const heights = points.flatMap(point => point.bound == null ? [point.mean] : [point.mean, point.bound]);
+  const logY = suitsLogScale(heights, logX ? 2 : heights.length > points.length ? 10 : 100);
   const numbers = {formatter: value => formatNumber(value, 4), hideOverlap: true};
   const chart = echarts.init(container, null, {renderer: "svg"});
   chart.setOption({
@@ -102,7 +103,7 @@ function drawPlot(container, axisName, levels, series) {
         : {type: logX ? "log" : "value", logBase: logBase(points.map(point => point.x)), ...padded(logX), splitLine: {show: false},
           axisLabel: {...numbers, showMinLabel: false, showMaxLabel: false}}),
     },
-    yAxis: {type: logY ? "log" : "value", logBase: logBase(points.map(point => point.mean)), scale: true,
+    yAxis: {type: logY ? "log" : "value", logBase: logBase(heights), scale: true,
       axisLabel: {...numbers, formatter: value => formatNumber(value, logY ? 4 : 8)}, axisLine: {onZero: false}},
     series: series.flatMap((one, index) => {
       const {colour, dash} = styleOf(index);
@@ -116,11 +117,13 @@ function drawPlot(container, axisName, levels, series) {
           data: one.points.map(point => ({
             value: [point.x, point.mean],
             tip: [one.name.replaceAll(", ", "\n"), `${axisName}=${levels ? levels[point.x] : point.x}`,
-              `${formatNumber(point.mean, 5)} ± ${formatNumber(point.se, 2)}`].filter(Boolean).join("\n"),
+              `${formatNumber(point.mean, 5)} ± ${formatNumber(point.se, 2)}`,
+              point.bound == null ? "" : `bound ${formatNumber(point.bound)}`].filter(Boolean).join("\n"),
           })),
         },
         errorBars(one.points, colour, logY),
-        guide(one.points.filter(point => point.bound != null).map(point => [point.x, point.bound]), colour, [1, 3]),
+        {...guide(one.points.filter(point => point.bound != null).map(point => [point.x, point.bound]), colour, [1, 3]),
+          symbol: "emptyTriangle", symbolRotate: 180, symbolSize: one.points.length > 12 ? 0 : 6},
         guide(logX && logY && one.predicted != null ? predictedLine(one.points, one.predicted) : [], colour, [6, 4]),
       ];
     }),

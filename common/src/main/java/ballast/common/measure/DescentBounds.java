@@ -1,0 +1,150 @@
+package ballast.common.measure;
+
+import ballast.common.attack.Attack;
+import ballast.common.attack.ExactAttack;
+import ballast.common.attack.GradientAttack;
+import ballast.common.attack.ImpreciseAttack;
+import ballast.common.loss.LogisticLoss;
+import ballast.common.loss.MarginLoss;
+import ballast.common.model.LinearModel;
+import ballast.common.objective.Constants;
+import ballast.common.objective.Injection;
+import ballast.common.objective.Objective;
+import ballast.common.objective.Penalty;
+import ballast.common.optim.Descent;
+import ballast.common.optim.Output;
+import ballast.common.optim.Schedule;
+import ballast.common.optim.StepDecay;
+import ballast.common.optim.StepSums;
+import ballast.common.optim.Workload;
+
+/**
+ * The theorems with explicit constants for plain descent on a linear model (Hardt, Recht and Singer
+ * 2016; Xing, Song and Cheng 2021), on one replica. Each is infinite unless all its assumptions
+ * hold.
+ */
+final class DescentBounds {
+  /** A linear loss meets its bound exactly, and rounding must not put it above. */
+  private static final double ROUNDING = 1 + 1e-9;
+
+  private final Descent descent;
+  private final Objective objective;
+  private final double radius;
+  private final DataConstants trained;
+  private final DataConstants evaluated;
+
+  /** L with the penalty's gradient. */
+  private final double stepBound;
+
+  /** The extent must cover the replica's rows and every replacement. */
+  DescentBounds(Descent descent, Objective evaluation, Extent extent) {
+    this.descent = descent;
+    objective = descent.problem().objective();
+    radius = descent.problem().constraint().radius();
+    trained = DataConstants.of(objective, extent, radius);
+    evaluated = DataConstants.of(evaluation, extent, radius);
+    Penalty penalty = objective.penalty();
+    stepBound =
+        trained.gradient()
+            + penalty.l1() * Math.sqrt(objective.shape().dimension())
+            + (penalty.l2() == 0 ? 0 : penalty.l2() * radius);
+  }
+
+  /** With injected noise, or for a network, the theorems give an order and no constant. */
+  static boolean cover(Schedule schedule) {
+    return schedule instanceof Descent descent
+        && descent.problem().objective().model() instanceof LinearModel
+        && descent.problem().objective().injection().equals(Injection.NONE);
+  }
+
+  /** The order of the argument distance, up to constants that depend on the data. */
+  static double distanceRate(Descent descent) {
+    Objective objective = descent.problem().objective();
+    StepSums sums = StepSums.of(descent, descent.steps());
+    if (!(objective.model() instanceof LinearModel)) {
+      return objective.injection().parameterSd() > 0
+          ? sums.root() / Math.sqrt((double) descent.problem().rows()) + sums.drift()
+          : Double.NaN;
+    }
+    if (objective.loss() instanceof MarginLoss margin && !margin.isConvex()) {
+      return sums.exposure();
+    }
+    boolean isSmooth =
+        objective.injection().parameterSd() > 0
+            || Constants.of(objective.evaluatedUnder(objective.attack()), 1, 1)
+                .obstacle()
+                .isEmpty();
+    return sums.drift() + (isSmooth ? 0 : sums.drawn() * sums.root());
+  }
+
+  /**
+   * On the expected distance between the two runs after so many steps, whichever row is replaced.
+   */
+  double distance(StepSums sums) {
+    double bound = Math.min(2 * radius, 2 * stepBound * sums.exposure());
+    if (trained.convex()) {
+      double drift = 2 * trained.gradient() * sums.drift();
+      boolean contracts =
+          objective.attack().threat().radius() == 0
+              && objective.penalty().l1() == 0
+              && descent.stepSize() * (trained.smoothness() + objective.penalty().l2()) <= 2;
+      bound =
+          Math.min(
+              bound,
+              contracts
+                  ? drift
+                  : drift
+                      + 2 * stepBound * sums.drawn() * sums.root()
+                      + 2 * attackBias() * sums.total());
+    }
+    return bound * ROUNDING;
+  }
+
+  /** On the change in any example's loss, and so on the expected generalisation gap. */
+  double lossDistance(StepSums sums) {
+    return evaluated.gradient() * distance(sums);
+  }
+
+  /**
+   * On the expected optimisation error of the average, given the minimiser's length. The average
+   * leaves out the starting point, which costs one more step's error.
+   */
+  double optimisationError(long steps, double minimiserLength) {
+    if (!trained.convex()
+        || descent.output() != Output.AVERAGE
+        || descent.decay() != StepDecay.CONSTANT
+        || descent.access() == Workload.Access.ONE_PASS) {
+      return Double.POSITIVE_INFINITY;
+    }
+    double count = (double) steps;
+    double bias = attackBias() == 0 ? 0 : 2 * radius * attackBias();
+    return minimiserLength * minimiserLength / (2 * descent.stepSize() * count)
+        + (descent.stepSize() * stepBound * stepBound / 2 + bias) * (1 + 1 / count);
+  }
+
+  /** κΔ: how far a gradient may be from one at an exact attack. */
+  private double attackBias() {
+    double error = attackError(objective.attack());
+    return error == 0 ? 0 : trained.inputSensitivity() * error;
+  }
+
+  /** Δ, which for a random error is a bound on its mean. */
+  private double attackError(Attack attack) {
+    double reach = attack.threat().euclideanRadius(objective.shape().numeric());
+    if (attack instanceof ExactAttack) {
+      return 0;
+    }
+    if (attack instanceof ImpreciseAttack imprecise
+        && imprecise.projection() == ImpreciseAttack.Projection.BALL) {
+      return Math.min(2 * reach, attackError(imprecise.intended()) + imprecise.sd());
+    }
+    // The logistic loss is nowhere flat, so steps from the clean point head straight for the worst
+    // one.
+    if (attack instanceof GradientAttack steps
+        && !steps.randomStart()
+        && objective.loss() instanceof LogisticLoss) {
+      return reach * Math.max(0, 1 - steps.steps() * steps.stepSize() / attack.threat().radius());
+    }
+    return 2 * reach;
+  }
+}

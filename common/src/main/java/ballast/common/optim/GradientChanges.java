@@ -1,0 +1,61 @@
+package ballast.common.optim;
+
+import ballast.common.geometry.Norms;
+import ballast.common.linalg.Kernels;
+import ballast.common.objective.Batch;
+import ballast.common.objective.Gradients;
+import ballast.common.objective.Objective;
+import ballast.common.objective.Run;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongFunction;
+
+/**
+ * How fast the gradient changes along one descent, over the length of each step. Steps that did not
+ * move have no value.
+ */
+public final class GradientChanges {
+  private final double[] ratios;
+  private final double[] secants;
+
+  /** Trains again, taking each batch's gradient at the previous point as well. */
+  public GradientChanges(Descent descent, Training training) {
+    Objective objective = descent.problem().objective();
+    Gradients gradients =
+        objective.gradients(null, training.examples(), training.streams(), 2, training.workers());
+    Run now = new Run(objective.start(training.streams()));
+    Run before = new Run(now.theta);
+    List<Run> runs = List.of(now, before);
+    double[] lastUsed = new double[now.theta.length];
+    LongFunction<Batch> batches = descent.batches(training);
+    double size = (double) descent.batchSize();
+    ratios = new double[Math.toIntExact(descent.steps())];
+    secants = new double[ratios.length];
+    for (int t = 0; t < ratios.length; t++) {
+      gradients.sum(batches.apply(t + 1), runs);
+      runs.forEach(run -> objective.addPenaltyGradient(run.theta, size, run.gradient));
+      double moved = Norms.distance(now.theta, before.theta) * size;
+      ratios[t] = moved == 0 ? Double.NaN : Norms.distance(now.gradient, lastUsed) / moved;
+      secants[t] = moved == 0 ? Double.NaN : Norms.distance(now.gradient, before.gradient) / moved;
+      System.arraycopy(now.gradient, 0, lastUsed, 0, lastUsed.length);
+      before.moveTo(now.theta);
+      Kernels.ACTIVE.addScaled(
+          -descent.stepSize(t + 1) / size, now.gradient, now.theta, now.theta.length);
+      descent.problem().constraint().project(now.theta);
+    }
+  }
+
+  /** Between the gradients that successive steps really used, each with its own batch and noise. */
+  public double[] ratios(long steps) {
+    return defined(ratios, steps);
+  }
+
+  /** Between the two points, on one batch with one draw of noise. */
+  public double[] secants(long steps) {
+    return defined(secants, steps);
+  }
+
+  private static double[] defined(double[] values, long steps) {
+    return Arrays.stream(values, 0, (int) steps).filter(value -> !Double.isNaN(value)).toArray();
+  }
+}
