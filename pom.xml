@@ -48,9 +48,15 @@
       </dependency>
       <dependency>
         <groupId>org.apache.spark</groupId>
-        <artifactId>spark-sql_2.13</artifactId>
+        <artifactId>spark-mllib_2.13</artifactId>
         <version>${spark.version}</version>
         <scope>provided</scope>
+      </dependency>
+      <!-- Spark's own version. MLlib's libraries would otherwise bring an older one. -->
+      <dependency>
+        <groupId>org.scala-lang</groupId>
+        <artifactId>scala-library</artifactId>
+        <version>2.13.17</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -17,7 +17,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
+      <artifactId>spark-mllib_2.13</artifactId>
     </dependency>
     <dependency>
       <groupId>org.snakeyaml</groupId>
@@ -41,4 +41,19 @@
       </exclusions>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- Python imports from a jar as from any zip file. -->
+      <resource>
+        <directory>src/main/python</directory>
+        <includes>
+          <include>**/*.py</include>
+        </includes>
+      </resource>
+    </resources>
+  </build>
 </project>

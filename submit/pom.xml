@@ -17,7 +17,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
+      <artifactId>spark-mllib_2.13</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -12,3 +12,7 @@ algorithm: [localized-mirror-descent, dp-sgd, {kind: mirror-descent, batch-size:
 cases:
   - {loss.kind: linear}
   - {data: {kind: gaussian-linear, noise-sd: 0.1, truth: spike}, loss.kind: absolute}
+
+# From an independent implementation. It holds for the settings above, so delete it if you change those.
+references:
+  - {metric: excess_risk, slope: data.n, where: {data.kind: sign-ramp, constraint.kind: l1-ball, algorithm.kind: localized-mirror-descent}, near: -1.03, within: 0.1}

@@ -14,3 +14,10 @@ cases:
 algorithm:
   kind: [sgd, phased-erm, localized-mirror-descent, phased-sgd, snowball-sgd, dp-sgd]
   smoothing: moreau
+checks:
+  # Theory promises each a risk that falls about as n^(-1/2), or faster.
+  - {metric: excess_risk, slope: data.n, at-most: -0.4}
+  - {metric: gradient_evaluations, slope: data.n, where: {algorithm.kind: phased-erm}, at-most: 2}
+  # Each added phase brings the count a little nearer its limit, which shows as a slope just above 1.5.
+  - {metric: gradient_evaluations, slope: data.n, where: {algorithm.kind: localized-mirror-descent}, near: 1.5, within: 0.02}
+  - {metric: gradient_evaluations, slope: data.n, where: {algorithm.kind: phased-sgd}, near: 1, within: 0.01}

@@ -12,10 +12,8 @@ import ballast.common.settings.BadInputException;
 import ballast.common.settings.Key;
 import ballast.common.settings.Words;
 import ballast.jobs.io.Messages;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
-import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +47,6 @@ final class AccountCommand implements Callable<Integer> {
       Key.number("sampling-rate", "a number from 0 to 1", value -> value >= 0 && value <= 1);
   private static final Key<Long> STEPS = Key.whole("steps", 1, 1_000_000_000_000L);
   private static final Key<String> ACCOUNTANT = Key.choice("accountant", Accountant.values());
-  private static final Key<String> FORMAT = Key.choice("format", List.of("table", "json"));
   private static final double FALSE_ALARMS = 0.01;
 
   @Spec CommandSpec spec;
@@ -69,9 +66,16 @@ final class AccountCommand implements Callable<Integer> {
   @Option(
       names = "--delta",
       paramLabel = "D",
-      required = true,
       description = "Well below 1 over the number of rows.")
-  String delta;
+  @Nullable String delta;
+
+  @Option(
+      names = "--models",
+      paramLabel = "DIR",
+      arity = "1..*",
+      description =
+          "Saved models to total, in place of a schedule. The delta defaults to their largest.")
+  List<String> models = new ArrayList<>();
 
   @Option(
       names = "--sampling-rate",
@@ -99,31 +103,25 @@ final class AccountCommand implements Callable<Integer> {
   @Option(names = "--format", paramLabel = "FORMAT", description = "table (the default) or json.")
   String format = "table";
 
-  private static <T> T parse(Key<T> key, String text) {
-    return key.parse(text)
-        .orElseThrow(
-            () ->
-                new BadInputException(
-                    "--"
-                        + key.name()
-                        + " must be "
-                        + key.expected()
-                        + ", not "
-                        + Messages.quote(text)));
-  }
-
   @Override
   public Integer call() throws IOException {
+    if (!models.isEmpty()) {
+      return total();
+    }
+    if (delta == null) {
+      throw new BadInputException(
+          "--delta is missing; add it, well below 1 over the number of rows");
+    }
     if ((multiplier == null) == (epsilon == null)) {
       throw new BadInputException(
           "give either --noise-multiplier, to get its epsilon, or --epsilon, to get its noise");
     }
-    double givenDelta = parse(Budget.DELTA, delta);
-    double givenRate = parse(RATE, rate);
-    long givenSteps = parse(STEPS, steps);
-    Adjacency neighbours = Words.parse(parse(Budget.ADJACENCY, adjacency), Adjacency.class);
-    Accountant method = Words.parse(parse(ACCOUNTANT, accountant), Accountant.class);
-    boolean json = parse(FORMAT, format).equals("json");
+    double givenDelta = Flags.parse(Budget.DELTA, delta);
+    double givenRate = Flags.parse(RATE, rate);
+    long givenSteps = Flags.parse(STEPS, steps);
+    Adjacency neighbours = Words.parse(Flags.parse(Budget.ADJACENCY, adjacency), Adjacency.class);
+    Accountant method = Words.parse(Flags.parse(ACCOUNTANT, accountant), Accountant.class);
+    String style = Flags.parse(Flags.FORMAT, format);
 
     double noise;
     Optional<Guarantee> guarantee;
@@ -131,13 +129,13 @@ final class AccountCommand implements Callable<Integer> {
       Calibration calibration =
           Calibration.of(
               method,
-              new Budget(parse(Budget.EPSILON, epsilon), givenDelta, neighbours),
+              new Budget(Flags.parse(Budget.EPSILON, epsilon), givenDelta, neighbours),
               givenRate,
               givenSteps);
       noise = calibration.multiplier();
       guarantee = Optional.of(calibration.guarantee());
     } else {
-      noise = parse(MULTIPLIER, requireNonNull(multiplier));
+      noise = Flags.parse(MULTIPLIER, requireNonNull(multiplier));
       // Rows that are never sampled need no noise.
       Optional<PrivacyEvent> step =
           noise > 0
@@ -168,11 +166,36 @@ final class AccountCommand implements Callable<Integer> {
             .orElse(
                 "There is no finite epsilon: with this little noise, the output can show for"
                     + " certain whether a row was used."));
-    if (json) {
-      printJson(answer);
-    } else {
-      printTable(answer);
+    Answer.print(answer, style, 17, spec.commandLine().getOut());
+    return Main.DONE;
+  }
+
+  private int total() throws IOException {
+    for (String option :
+        List.of("--noise-multiplier", "--epsilon", "--sampling-rate", "--steps", "--adjacency")) {
+      if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
+        throw new BadInputException("--models takes its events from the models; remove " + option);
+      }
     }
+    String style = Flags.parse(Flags.FORMAT, format);
+    ModelTotal total =
+        ModelTotal.of(
+            models,
+            Optional.ofNullable(delta).map(text -> Flags.parse(Budget.DELTA, text)),
+            Words.parse(Flags.parse(ACCOUNTANT, accountant), Accountant.class));
+    Guarantee guarantee = total.guarantee();
+    Map<String, @Nullable Object> answer = new LinkedHashMap<>();
+    answer.put("epsilon", guarantee.epsilon());
+    answer.put("delta", guarantee.delta());
+    answer.put("adjacency", Words.of(guarantee.adjacency()));
+    answer.put("models", total.models());
+    answer.put("method", guarantee.method());
+    answer.put("caveat", guarantee.caveat().isEmpty() ? null : guarantee.caveat());
+    answer.put(
+        "meaning",
+        meaning(guarantee)
+            + " Fits that were not saved, such as a CrossValidator's, are not counted.");
+    Answer.print(answer, style, 17, spec.commandLine().getOut());
     return Main.DONE;
   }
 
@@ -192,38 +215,5 @@ final class AccountCommand implements Callable<Integer> {
 
   private static String percent(double chance) {
     return Messages.roundedUp(100 * chance, 4) + "%";
-  }
-
-  private void printTable(Map<String, @Nullable Object> answer) {
-    PrintWriter out = spec.commandLine().getOut();
-    answer.forEach(
-        (name, value) -> {
-          if (name.equals("meaning")) {
-            out.println("\n" + value);
-          } else if (value instanceof Double number) {
-            out.printf(
-                "%-18s%s%n",
-                name,
-                name.equals("epsilon")
-                    ? Messages.roundedUp(number, 6)
-                    : Messages.number(number, 17));
-          } else if (value != null) {
-            out.printf("%-18s%s%n", name, value);
-          }
-        });
-  }
-
-  /** The streaming writer starts far sooner than the object mapper. */
-  private void printJson(Map<String, @Nullable Object> answer) throws IOException {
-    PrintWriter out = spec.commandLine().getOut();
-    try (JsonGenerator json =
-        new JsonFactory().disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET).createGenerator(out)) {
-      json.writeStartObject();
-      for (Map.Entry<String, @Nullable Object> entry : answer.entrySet()) {
-        json.writeObjectField(entry.getKey(), entry.getValue());
-      }
-      json.writeEndObject();
-    }
-    out.println();
   }
 }

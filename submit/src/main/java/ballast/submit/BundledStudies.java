@@ -37,7 +37,8 @@ final class BundledStudies {
           "lp-geometry",
           "audit-all",
           "large-n",
-          "own-data");
+          "own-data",
+          "own-pipeline");
 
   private BundledStudies() {}
 

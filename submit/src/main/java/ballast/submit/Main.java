@@ -28,7 +28,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
       StudiesCommand.class,
       ShowCommand.class,
       ReportCommand.class,
-      AccountCommand.class
+      AccountCommand.class,
+      TrainCommand.class,
+      PredictCommand.class,
+      EvaluateCommand.class,
+      SchemaCommand.class,
+      ExportCommand.class
     },
     footer = {
       "",
@@ -74,7 +79,9 @@ public final class Main {
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setParameterExceptionHandler(
                 (mistake, unused) -> fail(err, usageMessage(mistake), BAD_INPUT))
-            .setExecutionExceptionHandler((failure, command, parsed) -> report(err, failure));
+            .setExecutionExceptionHandler(
+                (failure, command, parsed) ->
+                    report(err, failure, command.getCommand() instanceof RunCommand));
     try {
       if (args.length == 0) {
         commands.usage(err);
@@ -106,7 +113,7 @@ public final class Main {
         + " --help'";
   }
 
-  private static int report(PrintWriter err, Exception failure) {
+  private static int report(PrintWriter err, Exception failure, boolean resumes) {
     if (failure instanceof BadInputException) {
       return fail(err, String.valueOf(failure.getMessage()), BAD_INPUT);
     }
@@ -117,7 +124,9 @@ public final class Main {
     return fail(
         err,
         Messages.reason(failure)
-            + "; finished replicas are kept, and the same command resumes from them",
+            + (resumes
+                ? "; finished replicas are kept, and the same command resumes from them"
+                : ""),
         FAILURE);
   }
 

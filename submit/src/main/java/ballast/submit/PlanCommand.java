@@ -2,7 +2,7 @@ package ballast.submit;
 
 import static java.util.Objects.requireNonNull;
 
-import ballast.common.optim.Schedule;
+import ballast.common.measure.Simulation;
 import ballast.common.privacy.Guarantee;
 import ballast.common.settings.Words;
 import ballast.jobs.io.Messages;
@@ -73,9 +73,8 @@ final class PlanCommand implements Callable<Integer> {
             + Messages.count(cores, "core")
             + ", plus Spark's start-up");
     out.println();
-    Map<String, Schedule> schedules =
-        study.cells().stream()
-            .collect(Collectors.toMap(Cell::id, cell -> cell.simulation().schedule()));
+    Map<String, Simulation> simulations =
+        study.cells().stream().collect(Collectors.toMap(Cell::id, Cell::simulation));
     List<Point> listed = study.points().stream().limit(MOST_CELLS_LISTED).toList();
     for (Point point : listed) {
       String levels =
@@ -83,8 +82,8 @@ final class PlanCommand implements Callable<Integer> {
               .map(level -> level.getKey() + ": " + level.getValue())
               .collect(Collectors.joining(", "));
       out.println((point.cell() + "  " + Messages.printable(levels)).strip());
-      Schedule schedule = requireNonNull(schedules.get(point.cell()));
-      schedule.guarantee().ifPresent(guarantee -> out.println(describe(guarantee, schedule)));
+      Simulation simulation = requireNonNull(simulations.get(point.cell()));
+      simulation.guarantee().ifPresent(guarantee -> out.println(describe(guarantee, simulation)));
     }
     if (listed.size() < study.points().size()) {
       out.println("and " + (study.points().size() - listed.size()) + " more");
@@ -92,7 +91,7 @@ final class PlanCommand implements Callable<Integer> {
     return Main.DONE;
   }
 
-  private static String describe(Guarantee guarantee, Schedule schedule) {
+  private static String describe(Guarantee guarantee, Simulation simulation) {
     StringJoiner line = new StringJoiner(", ", "  ", "");
     line.add(
         "epsilon "
@@ -100,7 +99,7 @@ final class PlanCommand implements Callable<Integer> {
             + " at delta "
             + Messages.number(guarantee.delta(), 6));
     line.add(Words.of(guarantee.adjacency()));
-    new TreeMap<>(schedule.facts())
+    new TreeMap<>(simulation.facts())
         .forEach(
             (name, value) ->
                 line.add(

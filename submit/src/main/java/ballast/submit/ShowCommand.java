@@ -1,15 +1,13 @@
 package ballast.submit;
 
-import ballast.common.settings.Key;
 import ballast.jobs.io.Location;
+import ballast.jobs.results.CsvTable;
 import ballast.jobs.results.Json;
 import ballast.jobs.results.ResultTable;
 import ballast.jobs.results.Results;
-import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.Objects;
+import java.util.ArrayList;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -74,20 +72,9 @@ final class ShowCommand implements Callable<Integer> {
   }
 
   private static void printCsv(ResultTable table, PrintWriter out) throws IOException {
-    CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out);
-    csv.writeRecord(table.columns());
-    table.forEach(
-        row -> csv.writeRecord(row.values().stream().map(ShowCommand::csvField).toList()));
-    csv.flush();
-  }
-
-  /** An apostrophe stops a spreadsheet from running text as a formula. */
-  private static String csvField(@Nullable Object value) {
-    boolean looksLikeFormula =
-        value instanceof String text
-            && text.matches("(?s)\\s*[=+@-].*")
-            && Key.number("").parse(text).isEmpty();
-    return (looksLikeFormula ? "'" : "") + Objects.toString(value, "");
+    CsvTable csv = new CsvTable(out, table.columns());
+    table.forEach(row -> csv.write(new ArrayList<>(row.values())));
+    csv.finish();
   }
 
   private static void printJson(ResultTable table, PrintWriter out) {

@@ -40,14 +40,7 @@ class AdversarialClaimsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "gradient-ratio, 12",
-    "secant-smoothness, 5",
-    "two-layer, 12",
-    "convergence, 18",
-    "non-convex, 24",
-    "neighbour-search, 22"
-  })
+  @CsvSource({"gradient-ratio, 12", "convergence, 18", "neighbour-search, 22"})
   void aShortStudyPassesItsChecks(String name, int count) {
     assertAllPass(name, count);
   }
@@ -55,6 +48,9 @@ class AdversarialClaimsTest {
   @Tag("slow")
   @ParameterizedTest
   @CsvSource({
+    "secant-smoothness, 5",
+    "two-layer, 12",
+    "non-convex, 24",
     "attack-shrinks, 5",
     "attack-error-distance, 6",
     "attack-strength, 8",

@@ -36,7 +36,9 @@ class ArchitectureTest {
           "jobs.input",
           "jobs.study",
           "jobs.results",
+          "jobs.fit",
           "jobs.run",
+          "jobs.ml",
           "jobs.report",
           "submit");
 
@@ -62,10 +64,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheRunnerUsesSparkAndNothingUsesBreeze() {
+  void onlyTheRunnerAndTheStagesUseSparkAndNothingUsesBreeze() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("ballast.jobs.run")
+        .resideOutsideOfPackages("ballast.jobs.run", "ballast.jobs.ml")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.apache.spark..", "scala..")

@@ -69,7 +69,10 @@ class BundledStudiesTest {
               .map(line -> line.replaceFirst(" .*", ".yaml"))
               .collect(Collectors.toSet()));
     }
-    BundledStudies.NAMES.forEach(name -> Cli.call("plan", name).expect(0));
+    Cli.call("plan", "own-pipeline").expectRefusal("holds no MLlib Pipeline");
+    BundledStudies.NAMES.stream()
+        .filter(name -> !name.equals("own-pipeline"))
+        .forEach(name -> Cli.call("plan", name).expect(0));
   }
 
   @Test

@@ -2,7 +2,11 @@ package ballast.common.audit;
 
 import ballast.common.measure.Metric;
 import ballast.common.measure.Simulation;
+import ballast.common.optim.Schedule;
+import ballast.common.privacy.Guarantee;
 import java.util.EnumSet;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongFunction;
 
@@ -23,6 +27,18 @@ public sealed interface Audit extends Simulation permits OneRunAudit, RepeatedAu
   }
 
   Terms terms();
+
+  Schedule schedule();
+
+  @Override
+  default Optional<Guarantee> guarantee() {
+    return schedule().guarantee();
+  }
+
+  @Override
+  default Map<String, Double> facts() {
+    return schedule().facts();
+  }
 
   /** Runs blocks by index, on one thread. */
   LongFunction<Scores> blocks(long seed);

@@ -11,6 +11,15 @@ public interface SparseCursor {
 
   double label();
 
+  /** The current row's squared length. */
+  default double square(int entries) {
+    double sum = 0;
+    for (int entry = 0; entry < entries; entry++) {
+      sum += value(entry) * value(entry);
+    }
+    return sum;
+  }
+
   /** The inner product of the current row's entries with the start of θ. */
   default double dot(int entries, double[] theta) {
     double sum = 0;

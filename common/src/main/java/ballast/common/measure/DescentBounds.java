@@ -53,6 +53,7 @@ final class DescentBounds {
   /** With injected noise, or for a network, the theorems give an order and no constant. */
   static boolean cover(Schedule schedule) {
     return schedule instanceof Descent descent
+        && descent.momentum() == 0
         && descent.problem().objective().model() instanceof LinearModel
         && descent.problem().objective().injection().equals(Injection.NONE);
   }
@@ -61,6 +62,9 @@ final class DescentBounds {
   static double distanceRate(Descent descent) {
     Objective objective = descent.problem().objective();
     StepSums sums = StepSums.of(descent, descent.steps());
+    if (descent.momentum() > 0) {
+      return Double.NaN;
+    }
     if (!(objective.model() instanceof LinearModel)) {
       return objective.injection().parameterSd() > 0
           ? sums.root() / Math.sqrt((double) descent.problem().rows()) + sums.drift()

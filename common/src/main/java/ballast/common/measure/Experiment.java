@@ -15,6 +15,7 @@ import ballast.common.optim.Problem;
 import ballast.common.optim.Schedule;
 import ballast.common.optim.StepSums;
 import ballast.common.optim.Workload;
+import ballast.common.privacy.Guarantee;
 import ballast.common.random.Streams;
 import ballast.common.settings.BadInputException;
 import java.io.Serializable;
@@ -22,6 +23,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
@@ -169,8 +171,13 @@ public final class Experiment implements Simulation {
   }
 
   @Override
-  public Schedule schedule() {
-    return schedule;
+  public Optional<Guarantee> guarantee() {
+    return schedule.guarantee();
+  }
+
+  @Override
+  public Map<String, Double> facts() {
+    return schedule.facts();
   }
 
   @Override

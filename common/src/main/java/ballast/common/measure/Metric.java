@@ -31,7 +31,10 @@ public enum Metric {
   GRADIENT_RATIO_Q999,
   SECANT_SMOOTHNESS,
   REPLACEMENT_NORM,
-  REPLACEMENT_LABEL;
+  REPLACEMENT_LABEL,
+  PREDICTION_DISTANCE,
+  PREDICTION_FLOOR,
+  PREDICTION_FLIPS;
 
   /** All but those of a whole audit. */
   public static final List<Metric> OF_REPLICAS =

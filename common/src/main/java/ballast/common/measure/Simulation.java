@@ -1,16 +1,21 @@
 package ballast.common.measure;
 
-import ballast.common.optim.Schedule;
+import ballast.common.privacy.Guarantee;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
  * What one cell of a study computes, in numbered pieces that are pure functions of it and a seed.
  */
 public interface Simulation extends Serializable {
-  Schedule schedule();
+  /** What one fit spends, if it is private. */
+  Optional<Guarantee> guarantee();
+
+  /** The numbers that its algorithm settled on, by name. */
+  Map<String, Double> facts();
 
   long rows();
 

@@ -1,5 +1,6 @@
 package ballast.common.model;
 
+import ballast.common.data.SparseCursor;
 import ballast.common.linalg.Kernels;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
@@ -34,6 +35,16 @@ public record LinearModel(boolean intercept) implements Model {
     Kernels.ACTIVE.addScaled(scale, x, out, x.length);
     if (intercept) {
       out[x.length] += scale;
+    }
+  }
+
+  /** The same for the row that a cursor stands on. */
+  public void addExample(double scale, SparseCursor row, int entries, double[] out) {
+    for (int entry = 0; entry < entries; entry++) {
+      out[row.index(entry)] += scale * row.value(entry);
+    }
+    if (intercept) {
+      out[out.length - 1] += scale;
     }
   }
 

@@ -4,7 +4,9 @@ import ballast.common.data.Examples;
 import ballast.common.data.RowSampler;
 import ballast.common.random.NoiseSource;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** The rows of one step. It is reused from step to step, and can be replayed until it is reset. */
 public final class Batch implements Serializable {
@@ -71,6 +73,36 @@ public final class Batch implements Serializable {
     part.size = to - from;
     part.listed = isRange ? part.listed : Arrays.copyOfRange(listed, (int) from, (int) to);
     return part;
+  }
+
+  /**
+   * Its rows by shard, each counted from its shard's start. The last bound is where the shards end.
+   */
+  public List<Batch> split(long[] bounds) {
+    long[] sorted = isRange ? listed : Arrays.stream(listed, 0, (int) size).sorted().toArray();
+    List<Batch> parts = new ArrayList<>();
+    int next = 0;
+    for (int shard = 0; shard + 1 < bounds.length; shard++) {
+      long start = bounds[shard];
+      Batch part = new Batch(0);
+      if (isRange) {
+        long from = Math.max(first, start);
+        part.cover(from - start, Math.max(0, Math.min(first + size, bounds[shard + 1]) - from));
+      } else {
+        int from = next;
+        while (next < sorted.length && sorted[next] < bounds[shard + 1]) {
+          next++;
+        }
+        part.listed = Arrays.stream(sorted, from, next).map(row -> row - start).toArray();
+        part.size = part.listed.length;
+      }
+      parts.add(part);
+    }
+    return parts;
+  }
+
+  boolean isRange() {
+    return isRange;
   }
 
   public long size() {

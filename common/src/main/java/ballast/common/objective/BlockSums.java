@@ -61,7 +61,49 @@ public final class BlockSums {
                     Math.min(MOST_BLOCKS, MOST_RESULT_VALUES / width)));
   }
 
-  void add(Batch batch, long number, int count, List<Run> runs, double[][] points) {
+  /**
+   * Adds the batch's gradients to the runs', unless it is small enough to be summed where it is.
+   */
+  boolean tryAdding(Batch batch, long number, List<Run> runs, double[][] points) {
+    if (examples instanceof ShardedExamples shards) {
+      if (batch.isRange()
+          && batch.size() < ShardedExamples.LARGE_BATCH
+          && !batch.coversAll(examples)) {
+        return false;
+      }
+      for (int k = 0; k < runs.size(); k++) {
+        double[] sum =
+            shards.sum(
+                batch,
+                points[k].length,
+                shardTask(objective, clipping, streams, number, points[k]));
+        Kernels.ACTIVE.addScaled(1, sum, runs.get(k).gradient, sum.length);
+      }
+      return true;
+    }
+    int count = count((double) batch.size(), points[0].length);
+    if (count > 1) {
+      add(batch, number, count, runs, points);
+    }
+    return count > 1;
+  }
+
+  private static ShardedExamples.Task shardTask(
+      Objective objective,
+      @Nullable Clipping clipping,
+      Streams streams,
+      long number,
+      double[] theta) {
+    return (shard, rows, index) -> {
+      Run run = new Run(theta);
+      objective
+          .unsplitGradients(clipping, shard, streams.child(number).child(index), 1)
+          .sum(rows, List.of(run));
+      return run.gradient;
+    };
+  }
+
+  private void add(Batch batch, long number, int count, List<Run> runs, double[][] points) {
     for (int k = 0; k < runs.size(); k++) {
       Run run = runs.get(k);
       List<Workers.Block> blocks = new ArrayList<>();

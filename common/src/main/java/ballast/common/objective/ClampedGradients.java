@@ -50,6 +50,7 @@ public final class ClampedGradients extends BoundedGradients {
     run.count(batch.size());
   }
 
+  @Override
   boolean readsSparseRows() {
     return sparse != null;
   }

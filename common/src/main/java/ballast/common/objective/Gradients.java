@@ -1,6 +1,8 @@
 package ballast.common.objective;
 
 import ballast.common.data.Examples;
+import ballast.common.data.RowBlocks;
+import ballast.common.data.SparseCursor;
 import ballast.common.linalg.Kernels;
 import ballast.common.random.RandomStream;
 import ballast.common.random.Streams;
@@ -70,10 +72,7 @@ public abstract sealed class Gradients
         Kernels.ACTIVE.addScaled(1, parameterNoise, points[k], parameterNoise.length);
       }
     }
-    int count = BlockSums.count((double) batch.size(), points[0].length);
-    if (blocks != null && count > 1) {
-      blocks.add(batch, batches, count, runs, points);
-    } else {
+    if (blocks == null || !blocks.tryAdding(batch, batches, runs, points)) {
       addBatch(batch, runs);
     }
   }
@@ -88,11 +87,30 @@ public abstract sealed class Gradients
 
   /** Moves a run against its summed gradient over a divisor, plus the penalty's gradient. */
   public final void step(Run run, double stepSize, double divisor) {
+    step(run, stepSize, divisor, 0);
+  }
+
+  /** The same along v ← momentum·v + gradient. The divisor must not change between steps. */
+  public final void step(Run run, double stepSize, double divisor, double momentum) {
     objective.addPenaltyGradient(run.theta, divisor, run.gradient);
-    Kernels.ACTIVE.addScaled(-stepSize / divisor, run.gradient, run.theta, run.theta.length);
+    Kernels.ACTIVE.addScaled(
+        -stepSize / divisor,
+        momentum == 0 ? run.gradient : run.accelerate(momentum),
+        run.theta,
+        run.theta.length);
   }
 
   abstract void addBatch(Batch batch, List<Run> runs);
+
+  /** Whether its work follows the rows' non-zero entries. */
+  boolean readsSparseRows() {
+    return false;
+  }
+
+  /** A real fit's rows, if they are sparse. A study's are read as dense, which fixes their bits. */
+  static @Nullable SparseCursor sparseRowsOfAFit(Examples examples) {
+    return examples instanceof RowBlocks ? examples.sparseCursor().orElse(null) : null;
+  }
 
   /** Called before anything is drawn for a row. */
   void beginRow(long row) {}

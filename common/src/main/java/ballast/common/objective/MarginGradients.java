@@ -3,6 +3,7 @@ package ballast.common.objective;
 import ballast.common.attack.Threat;
 import ballast.common.data.DenseExamples;
 import ballast.common.data.Examples;
+import ballast.common.data.SparseCursor;
 import ballast.common.geometry.Norm;
 import ballast.common.linalg.Kernels;
 import ballast.common.loss.MarginLoss;
@@ -23,6 +24,7 @@ final class MarginGradients extends Gradients {
   private final Threat threat;
   private final int numeric;
   private final boolean fusesSingleRows;
+  private final @Nullable SparseCursor sparse;
   private final double[] shifts;
   private final double[] absoluteSlopes;
   private final double[] square = new double[1];
@@ -36,6 +38,8 @@ final class MarginGradients extends Gradients {
     loss = (MarginLoss) objective.loss();
     threat = objective.attack().threat();
     numeric = objective.shape().numeric();
+    sparse =
+        maxRuns == 1 && objective.injection().inputSd() == 0 ? sparseRowsOfAFit(examples) : null;
     shifts = new double[maxRuns];
     absoluteSlopes = new double[maxRuns];
     boolean shiftGradientIsAlongWeights =
@@ -54,11 +58,29 @@ final class MarginGradients extends Gradients {
     }
     if (examples instanceof DenseExamples && batch.coversAll(examples)) {
       addAllRows(runs);
+    } else if (sparse != null) {
+      addSparseRows(sparse, batch, runs.get(0).gradient);
     } else {
       addRows(batch, runs);
     }
     for (int k = 0; k < runs.size(); k++) {
       threat.addShiftGradient(points[k], numeric, absoluteSlopes[k], runs.get(k).gradient);
+    }
+  }
+
+  @Override
+  boolean readsSparseRows() {
+    return sparse != null;
+  }
+
+  private void addSparseRows(SparseCursor rows, Batch batch, double[] gradient) {
+    for (long position = 0; position < batch.size(); position++) {
+      int entries = rows.moveTo(batch.row(position));
+      double slope =
+          loss.attackedSlope(
+              rows.dot(entries, points[0]) + model.interceptOf(points[0]), rows.label(), shifts[0]);
+      model.addExample(slope, rows, entries, gradient);
+      absoluteSlopes[0] += Math.abs(slope);
     }
   }
 

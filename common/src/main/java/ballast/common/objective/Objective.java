@@ -141,7 +141,7 @@ public record Objective(
     // A block of sparse or equal rows would cost less than its own dense sum.
     if ((clipping != null || !(examples instanceof DenseExamples))
         && !(gradients instanceof HardGradients)
-        && !(gradients instanceof ClampedGradients clamped && clamped.readsSparseRows())) {
+        && !gradients.readsSparseRows()) {
       gradients.blocks = new BlockSums(this, clipping, examples, streams, workers);
     }
     return gradients;

@@ -1,6 +1,7 @@
 package ballast.common.objective;
 
 import ballast.common.data.Replacement;
+import ballast.common.linalg.Kernels;
 
 /** One of the coupled runs of a replica: its parameters, and the row in which its data differs. */
 public final class Run {
@@ -13,6 +14,9 @@ public final class Run {
 
   final Replacement replacement;
   long evaluations;
+
+  /** Empty until a step with momentum is taken. */
+  private double[] velocity = new double[0];
 
   /** The run on the dataset as it is. */
   public Run(double[] start) {
@@ -48,5 +52,15 @@ public final class Run {
   public void takeOver(Run other) {
     moveTo(other.theta);
     evaluations = other.evaluations;
+    velocity = other.velocity.clone();
+  }
+
+  /** Adds the gradient to a share of the earlier velocity, and returns the new one. */
+  double[] accelerate(double momentum) {
+    if (velocity.length == 0) {
+      velocity = new double[gradient.length];
+    }
+    Kernels.ACTIVE.blend(momentum, velocity, 1, gradient, gradient.length);
+    return velocity;
   }
 }

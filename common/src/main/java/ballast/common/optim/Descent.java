@@ -5,6 +5,7 @@ import ballast.common.data.RowSampler;
 import ballast.common.objective.Batch;
 import ballast.common.objective.Gradients;
 import ballast.common.objective.Objective;
+import ballast.common.objective.Run;
 import ballast.common.random.Streams;
 import ballast.common.settings.BadInputException;
 import ballast.common.settings.Key;
@@ -27,6 +28,7 @@ public record Descent(
     StepDecay decay,
     Workload.Access access,
     long batchSize,
+    double momentum,
     Output output,
     @Override Theory theory)
     implements Schedule {
@@ -41,7 +43,7 @@ public record Descent(
       new Kind<>(
           Algorithm.class,
           "gd",
-          List.of(STEPS, STEP_SIZE, SCHEDULE, OUTPUT.orElse("last")),
+          List.of(STEPS, STEP_SIZE, SCHEDULE, Scales.MOMENTUM, OUTPUT.orElse("last")),
           settings ->
               problem ->
                   new Descent(
@@ -51,6 +53,7 @@ public record Descent(
                       settings.get(SCHEDULE, StepDecay.class),
                       Workload.Access.FULL_BATCH,
                       problem.rows(),
+                      settings.get(Scales.MOMENTUM),
                       settings.get(OUTPUT.orElse("last"), Output.class),
                       Theory.NONE));
 
@@ -58,13 +61,26 @@ public record Descent(
       new Kind<>(
           Algorithm.class,
           "sgd",
-          List.of(Scales.STEPS, Scales.STEP_SIZE, SCHEDULE, OUTPUT, BATCH_SIZE),
+          List.of(Scales.STEPS, Scales.STEP_SIZE, SCHEDULE, OUTPUT, BATCH_SIZE, Scales.MOMENTUM),
           settings -> problem -> stochastic(problem, settings));
 
   public Descent {
     Require.positive("steps", (double) steps);
     Require.positive("step-size", stepSize);
     Require.positive("batch-size", (double) batchSize);
+  }
+
+  /** Without momentum. */
+  public Descent(
+      Problem problem,
+      long steps,
+      double stepSize,
+      StepDecay decay,
+      Workload.Access access,
+      long batchSize,
+      Output output,
+      Theory theory) {
+    this(problem, steps, stepSize, decay, access, batchSize, 0, output, theory);
   }
 
   /** Without a number of steps this is the textbook baseline: one pass in order, averaged. */
@@ -86,7 +102,10 @@ public record Descent(
     StepDecay decay = settings.get(SCHEDULE, StepDecay.class);
     Output output = settings.get(OUTPUT.orElse(onePass ? "average" : "last"), Output.class);
     Theory theory =
-        onePass && output == Output.AVERAGE && decay == StepDecay.CONSTANT
+        onePass
+                && output == Output.AVERAGE
+                && decay == StepDecay.CONSTANT
+                && settings.get(Scales.MOMENTUM) == 0
             ? scales.onePass(steps, stepSize, scales.lipschitz())
             : Theory.NONE;
     return new Descent(
@@ -96,6 +115,7 @@ public record Descent(
         decay,
         onePass ? Workload.Access.ONE_PASS : Workload.Access.SAMPLED,
         batchSize,
+        settings.get(Scales.MOMENTUM),
         output,
         theory);
   }
@@ -123,11 +143,19 @@ public record Descent(
         objective.gradients(
             null, training.examples(), streams, 1 + replacements.size(), training.workers());
     Lockstep runs =
-        new Lockstep(objective.start(streams), replacements, output, training.checkpoints());
+        new Lockstep(objective.start(streams), replacements, output, steps, training.checkpoints());
     LongFunction<Batch> batches = batches(training);
     for (long step = 1; step <= steps; step++) {
       Batch batch = batches.apply(step);
-      gradients.descend(batch, stepSize(step), runs.runsFor(batch));
+      List<Run> moving = runs.runsFor(batch);
+      if (momentum == 0) {
+        gradients.descend(batch, stepSize(step), moving);
+      } else {
+        gradients.sum(batch, moving);
+        for (Run run : moving) {
+          gradients.step(run, stepSize(step), (double) batchSize, momentum);
+        }
+      }
       runs.finishStep(step, problem.constraint());
     }
     return runs.fits();

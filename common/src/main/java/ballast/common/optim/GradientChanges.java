@@ -1,7 +1,6 @@
 package ballast.common.optim;
 
 import ballast.common.geometry.Norms;
-import ballast.common.linalg.Kernels;
 import ballast.common.objective.Batch;
 import ballast.common.objective.Gradients;
 import ballast.common.objective.Objective;
@@ -33,14 +32,14 @@ public final class GradientChanges {
     secants = new double[ratios.length];
     for (int t = 0; t < ratios.length; t++) {
       gradients.sum(batches.apply(t + 1), runs);
-      runs.forEach(run -> objective.addPenaltyGradient(run.theta, size, run.gradient));
+      objective.addPenaltyGradient(before.theta, size, before.gradient);
       double moved = Norms.distance(now.theta, before.theta) * size;
+      before.moveTo(now.theta);
+      gradients.step(now, descent.stepSize(t + 1), size, descent.momentum());
       ratios[t] = moved == 0 ? Double.NaN : Norms.distance(now.gradient, lastUsed) / moved;
       secants[t] = moved == 0 ? Double.NaN : Norms.distance(now.gradient, before.gradient) / moved;
       System.arraycopy(now.gradient, 0, lastUsed, 0, lastUsed.length);
-      before.moveTo(now.theta);
-      Kernels.ACTIVE.addScaled(
-          -descent.stepSize(t + 1) / size, now.gradient, now.theta, now.theta.length);
+
       descent.problem().constraint().project(now.theta);
     }
   }

@@ -3,7 +3,6 @@ package ballast.common.optim;
 import ballast.common.geometry.MirrorMap;
 import ballast.common.linalg.Kernels;
 import ballast.common.objective.Batch;
-import ballast.common.objective.Clipping;
 import ballast.common.objective.Gradients;
 import ballast.common.objective.Objective;
 import ballast.common.objective.Run;
@@ -24,13 +23,12 @@ import java.util.Optional;
 /**
  * Private mirror descent for losses that need not be smooth (Asi, Feldman, Koren and Talwar 2021).
  * Each phase takes noisy steps on Poisson batches of its own rows, pulled towards where it began.
- *
- * @param clip the Euclidean length of a gradient, since the noise is Gaussian whatever the ball
+ * Gradients are clipped in Euclidean length, since the noise is Gaussian whatever the ball.
  */
 public record LocalizedMirrorDescent(
     Problem problem,
     MirrorMap map,
-    double clip,
+    NoisySums sums,
     List<Stage> stages,
     Guarantee priced,
     @Override Theory theory)
@@ -50,7 +48,7 @@ public record LocalizedMirrorDescent(
   public static final Kind<Algorithm> KIND =
       PrivateSetup.kind(
           "localized-mirror-descent",
-          List.of(PHASES, Localisation.REGULARISATION, Scales.RADIUS),
+          List.of(PHASES, Localisation.REGULARISATION, Scales.RADIUS, NoisySums.GRID),
           MirrorDescent::scales,
           LocalizedMirrorDescent::plan);
 
@@ -93,7 +91,7 @@ public record LocalizedMirrorDescent(
     return new LocalizedMirrorDescent(
         problem,
         map,
-        euclideanClip(setup, map),
+        NoisySums.of(setup, euclideanClip(setup, map)),
         stages,
         setup.price(event),
         Theory.ofRate(scales.radius() * scales.lipschitz() * rate));
@@ -157,7 +155,7 @@ public record LocalizedMirrorDescent(
         "steps",
         (double) workload().steps(),
         "clip",
-        clip,
+        sums.clip(),
         "mirror_exponent",
         map.p(),
         "regularisation",
@@ -169,22 +167,26 @@ public record LocalizedMirrorDescent(
   @Override
   public Fit train(Training training) {
     Objective objective = problem.objective();
-    Gradients gradients = training.clippedGradients(objective, new Clipping.Length(clip));
+    Gradients gradients = training.clippedGradients(objective, sums.clipping());
     NoiseSource noise = training.noise().get();
     Lockstep lockstep =
         new Lockstep(
-            objective.start(training.streams()), List.of(), Output.LAST, training.checkpoints());
+            objective.start(training.streams()),
+            List.of(),
+            Output.LAST,
+            workload().steps(),
+            training.checkpoints());
     Run run = lockstep.base();
     double[] dual = new double[run.theta.length];
     Batch batch = new Batch(0);
     long done = 0;
     for (Stage stage : stages) {
       double[] centre = dual.clone();
-      double sd = Math.nextUp(stage.step.multiplier() * clip);
+
       for (long t = 1; t <= stage.steps; t++) {
         batch.include(stage.firstRow, stage.rows, stage.step.rate(), noise);
         gradients.sum(batch, lockstep.runsFor(batch));
-        noise.addGaussian(run.gradient, sd);
+        sums.addTo(run.gradient, stage.step.multiplier(), noise);
         objective.addPenaltyGradient(run.theta, stage.batchSize(), run.gradient);
         // A proximal step of size 2/(λt) moves this share of the way to centre − gradient/λ.
         double share = 2.0 / (double) (t + 2);

@@ -24,11 +24,16 @@ final class Lockstep {
   private final List<Long> checkpoints;
   private int nextCheckpoint;
 
-  Lockstep(double[] start, List<Replacement> replacements, Output output, List<Long> checkpoints) {
+  Lockstep(
+      double[] start,
+      List<Replacement> replacements,
+      Output output,
+      long steps,
+      List<Long> checkpoints) {
     this.checkpoints = checkpoints;
-    all.add(new Trail(new Run(start), output));
+    all.add(new Trail(new Run(start), output, steps));
     replacements.forEach(
-        replacement -> waiting.add(new Trail(new Run(start, replacement), output)));
+        replacement -> waiting.add(new Trail(new Run(start, replacement), output, steps)));
     all.addAll(waiting);
     move(all.get(0));
   }

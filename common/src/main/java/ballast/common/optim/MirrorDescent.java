@@ -93,7 +93,11 @@ public record MirrorDescent(
         objective.gradients(null, training.examples(), training.streams(), 1, training.workers());
     Lockstep lockstep =
         new Lockstep(
-            objective.start(training.streams()), List.of(), Output.AVERAGE, training.checkpoints());
+            objective.start(training.streams()),
+            List.of(),
+            Output.AVERAGE,
+            workload().steps(),
+            training.checkpoints());
     Run run = lockstep.base();
     double[] dual = new double[run.theta.length];
     Batch batch = new Batch(0);

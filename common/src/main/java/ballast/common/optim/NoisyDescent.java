@@ -1,20 +1,19 @@
 package ballast.common.optim;
 
 import ballast.common.objective.Batch;
-import ballast.common.objective.Clipping;
 import ballast.common.objective.Gradients;
 import ballast.common.objective.Objective;
 import ballast.common.objective.Run;
 import ballast.common.privacy.Accountant;
 import ballast.common.privacy.Calibration;
 import ballast.common.privacy.Guarantee;
-import ballast.common.privacy.Mechanism;
 import ballast.common.privacy.PrivacyEvent;
 import ballast.common.random.NoiseSource;
 import ballast.common.settings.BadInputException;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Settings;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +31,8 @@ public record NoisyDescent(
     long steps,
     double batchSize,
     double stepSize,
-    double clip,
+    double momentum,
+    NoisySums sums,
     double multiplier,
     Output output,
     Guarantee priced,
@@ -57,20 +57,19 @@ public record NoisyDescent(
   private static final Key<String> OUTPUT = Key.choice("output", Output.values()).orElse("average");
 
   public static final Kind<Algorithm> NOISY_SGD =
-      PrivateSetup.kind(
-          "noisy-sgd",
-          List.of(BATCH_SIZE, Scales.STEPS, Scales.STEP_SIZE, MULTIPLIER, OUTPUT),
-          NoisyDescent::onePass);
+      PrivateSetup.kind("noisy-sgd", keys(BATCH_SIZE), NoisyDescent::onePass);
   public static final Kind<Algorithm> NOISY_GD =
-      PrivateSetup.kind(
-          "noisy-gd",
-          List.of(Scales.STEPS, Scales.STEP_SIZE, MULTIPLIER, OUTPUT),
-          NoisyDescent::fullBatch);
+      PrivateSetup.kind("noisy-gd", keys(), NoisyDescent::fullBatch);
   public static final Kind<Algorithm> DP_SGD =
-      PrivateSetup.kind(
-          "dp-sgd",
-          List.of(RATE, BATCH_SIZE, Scales.STEPS, Scales.STEP_SIZE, MULTIPLIER, OUTPUT),
-          NoisyDescent::poisson);
+      PrivateSetup.kind("dp-sgd", keys(RATE, BATCH_SIZE), NoisyDescent::poisson);
+
+  private static List<Key<?>> keys(Key<?>... own) {
+    List<Key<?>> keys = new ArrayList<>(List.of(own));
+    keys.addAll(
+        List.of(
+            Scales.STEPS, Scales.STEP_SIZE, MULTIPLIER, OUTPUT, Scales.MOMENTUM, NoisySums.GRID));
+    return keys;
+  }
 
   /** Only the step that holds the changed row differs, so the pass costs as much as one step. */
   private static Schedule onePass(PrivateSetup setup) {
@@ -209,17 +208,19 @@ public record NoisyDescent(
             setup.budget().adjacency());
     Guarantee guarantee =
         setup.price(sampling == Sampling.DISJOINT ? step : new PrivacyEvent.Repeated(step, steps));
+    double momentum = setup.settings().get(Scales.MOMENTUM);
     return new NoisyDescent(
         setup.problem(),
         sampling,
         steps,
         batch,
         stepSize,
-        setup.scales().lipschitz(),
+        momentum,
+        NoisySums.of(setup, setup.scales().lipschitz()),
         multiplier,
         setup.settings().get(OUTPUT, Output.class),
         guarantee,
-        theory);
+        momentum == 0 ? theory : Theory.NONE);
   }
 
   @Override
@@ -250,7 +251,7 @@ public record NoisyDescent(
         "step_size",
         stepSize,
         "clip",
-        clip,
+        sums.clip(),
         "noise_multiplier",
         multiplier);
   }
@@ -258,17 +259,14 @@ public record NoisyDescent(
   @Override
   public Fit train(Training training) {
     Objective objective = problem.objective();
-    Gradients gradients = training.clippedGradients(objective, new Clipping.Length(clip));
-    Mechanism.Gaussian mechanism =
-        new Mechanism.Gaussian(
-            priced.adjacency().sensitivity(clip), Math.nextUp(multiplier * clip));
+    Gradients gradients = training.clippedGradients(objective, sums.clipping());
     NoiseSource noise = training.noise().get();
     Lockstep lockstep =
         new Lockstep(
-            objective.start(training.streams()), List.of(), output, training.checkpoints());
+            objective.start(training.streams()), List.of(), output, steps, training.checkpoints());
     Batch batch = new Batch(0);
-    // Rows short of the declared size are empty slots, which change no rate and no divisor.
-    long present = Math.min(problem.rows(), training.examples().size());
+    // There may be more or fewer rows than were declared, which changes no rate and no divisor.
+    long present = training.examples().size();
     if (sampling == Sampling.DISJOINT && present < problem.rows()) {
       throw new BadInputException(
           "a missing row would shift every later batch of noisy-sgd; keep it as an empty slot with"
@@ -283,8 +281,8 @@ public record NoisyDescent(
       List<Run> runs = lockstep.runsFor(batch);
       // An empty batch is no exception: it gets its noise, and it has been paid for.
       gradients.sum(batch, runs);
-      mechanism.addTo(runs.get(0).gradient, noise);
-      gradients.step(runs.get(0), stepSize, batchSize);
+      sums.addTo(runs.get(0).gradient, multiplier, noise);
+      gradients.step(runs.get(0), stepSize, batchSize, momentum);
       lockstep.finishStep(step, problem.constraint());
     }
     return lockstep.fits().get(0);

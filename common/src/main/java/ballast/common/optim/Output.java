@@ -4,5 +4,7 @@ package ballast.common.optim;
 public enum Output {
   LAST,
   /** The mean of the iterates after each step; the starting point is not among them. */
-  AVERAGE
+  AVERAGE,
+  /** The mean of the later half of them. Until that half begins, it is the last. */
+  TAIL_AVERAGE
 }

@@ -50,7 +50,7 @@ record Phase(long firstRow, long rows, Method method, Mechanism.Gaussian noise)
     public void apply(Phase phase, Site site) {
       Run run = site.run();
       Constraint constraint = site.problem().constraint();
-      Trail trail = new Trail(run, Output.AVERAGE);
+      Trail trail = new Trail(run, Output.AVERAGE, phase.rows());
       List<Run> runs = List.of(run);
       Batch batch = new Batch(0);
       for (long i = 0; i < phase.rows(); i++) {

@@ -21,6 +21,9 @@ record Scales(
   static final Key<Double> ROW_NORM = Key.positive("row-norm").optional();
   static final Key<Double> CLIP = Key.positive("clip").optional();
   static final Key<Double> STEP_SIZE = Key.positive("step-size").optional();
+  static final Key<Double> MOMENTUM =
+      Key.number("momentum", "a number from 0 to below 1", value -> value >= 0 && value < 1)
+          .orElse(0.0);
   static final Key<Long> STEPS = Key.whole("steps", 1, 1_000_000_000_000L).optional();
 
   /** Standardised features seldom pass this. */

@@ -9,21 +9,25 @@ import java.util.List;
 /** One run's way through its steps: what it needs to produce its output and its checkpoints. */
 final class Trail {
   final Run run;
-  private final Output output;
+
+  /** How many first steps the average leaves out; all of them if the output is the last iterate. */
+  private final long skipped;
+
   private final double[] total;
   private final List<Iterate> checkpoints = new ArrayList<>();
   private long steps;
 
-  Trail(Run run, Output output) {
+  Trail(Run run, Output output, long plannedSteps) {
     this.run = run;
-    this.output = output;
-    this.total = new double[output == Output.AVERAGE ? run.theta.length : 0];
+    this.skipped =
+        output == Output.LAST ? Long.MAX_VALUE : output == Output.AVERAGE ? 0 : plannedSteps / 2;
+    this.total = new double[output == Output.LAST ? 0 : run.theta.length];
   }
 
   /** Counts the run's present θ as the result of one more step. */
   void stepped() {
     steps++;
-    if (output == Output.AVERAGE) {
+    if (steps > skipped) {
       Kernels.ACTIVE.addScaled(1, run.theta, total, total.length);
     }
   }
@@ -46,9 +50,9 @@ final class Trail {
 
   private Iterate current() {
     double[] theta =
-        output == Output.LAST
+        steps <= skipped
             ? run.theta
-            : Arrays.stream(total).map(sum -> sum / (double) steps).toArray();
+            : Arrays.stream(total).map(sum -> sum / (double) (steps - skipped)).toArray();
     return new Iterate(theta, run.evaluations());
   }
 }

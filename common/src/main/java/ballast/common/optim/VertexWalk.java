@@ -27,6 +27,7 @@ final class VertexWalk {
             problem.objective().start(training.streams()),
             List.of(),
             Output.LAST,
+            0,
             training.checkpoints());
     run = lockstep.base();
     direction = new double[run.theta.length];

@@ -3,8 +3,10 @@ package ballast.common.privacy;
 import ballast.common.privacy.LossDistribution.Bound;
 import ballast.common.settings.BadInputException;
 import ballast.common.settings.Require;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 
@@ -15,6 +17,7 @@ public enum Accountant {
   /** Rényi divergences of the integer orders 2 to 256. Looser, and kept for comparisons. */
   RDP;
 
+  private static final int MOST_FATES = 64;
   private static final String EXACT = "exact-gaussian";
 
   private record Price(double epsilon, String method, String caveat) {
@@ -25,9 +28,10 @@ public enum Accountant {
 
   public Guarantee price(PrivacyEvent event, double delta, Adjacency adjacency) {
     Require.openUnit("delta", delta);
-    if (event instanceof PrivacyEvent.Disjoint disjoint) {
+    List<PrivacyEvent> fates = fates(event);
+    if (!fates.equals(List.of(event))) {
       Guarantee worst =
-          disjoint.events().stream()
+          fates.stream()
               .map(part -> price(part, delta, adjacency))
               .max(Comparator.comparingDouble(Guarantee::epsilon))
               .orElseThrow();
@@ -56,6 +60,36 @@ public enum Accountant {
         adjacency,
         ledger.approximateDelta == 0 ? price.method() : "sum",
         price.caveat());
+  }
+
+  /**
+   * What can happen to one row: one part of each disjoint event, unless the combinations are too
+   * many.
+   */
+  private static List<PrivacyEvent> fates(PrivacyEvent event) {
+    if (event instanceof PrivacyEvent.Disjoint disjoint) {
+      return disjoint.events();
+    }
+    List<PrivacyEvent> parts =
+        event instanceof PrivacyEvent.Composed composed ? composed.events() : List.of();
+    double combinations =
+        parts.stream()
+            .mapToDouble(
+                part ->
+                    part instanceof PrivacyEvent.Disjoint disjoint ? disjoint.events().size() : 1)
+            .reduce(1, (a, b) -> a * b);
+    for (int i = 0; i < parts.size() && combinations <= MOST_FATES; i++) {
+      if (parts.get(i) instanceof PrivacyEvent.Disjoint disjoint) {
+        List<PrivacyEvent> fates = new ArrayList<>();
+        for (PrivacyEvent choice : disjoint.events()) {
+          List<PrivacyEvent> chosen = new ArrayList<>(parts);
+          chosen.set(i, choice);
+          fates.add(new PrivacyEvent.Composed(chosen));
+        }
+        return fates;
+      }
+    }
+    return List.of(event);
   }
 
   private static boolean hasRenyiBound(Ledger ledger) {

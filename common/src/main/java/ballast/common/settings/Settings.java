@@ -1,11 +1,12 @@
 package ballast.common.settings;
 
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** The checked values of one section of a study, by key name. */
-public record Settings(Map<String, Object> values) {
+public record Settings(Map<String, Object> values) implements Serializable {
   public Settings {
     values = Map.copyOf(values);
   }

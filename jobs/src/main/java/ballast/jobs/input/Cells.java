@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** What a cell's text means, whichever column it is in. */
 final class Cells {
@@ -31,8 +32,19 @@ final class Cells {
     while (to > from && isBlank(text.charAt(to - 1))) {
       to--;
     }
-    return Normalizer.normalize(
-        text.substring(from, to).replace("\r\n", "\n"), Normalizer.Form.NFC);
+    String trimmed = text.substring(from, to).replace("\r\n", "\n");
+    return org.apache.commons.lang3.StringUtils.isAsciiPrintable(trimmed)
+        ? trimmed
+        : Normalizer.normalize(trimmed, Normalizer.Form.NFC);
+  }
+
+  static boolean isDigits(String text, int from, int to) {
+    for (int i = from; i < to; i++) {
+      if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+        return false;
+      }
+    }
+    return from < to;
   }
 
   private static boolean isBlank(char c) {
@@ -51,6 +63,12 @@ final class Cells {
   static String fold(String text) {
     String folded = Normalizer.normalize(text, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
     return folded.endsWith(".") ? folded.substring(0, folded.length() - 1) : folded;
+  }
+
+  /** The wanted names that {@link #find} would not find. */
+  static List<String> absent(List<String> names, List<String> wanted) {
+    Set<String> folded = names.stream().map(Cells::fold).collect(Collectors.toSet());
+    return wanted.stream().filter(name -> !folded.contains(fold(clean(name)))).toList();
   }
 
   /** The position of a name, ignoring case only if no name matches exactly; or −1. */

@@ -5,13 +5,17 @@ import static java.util.Objects.requireNonNull;
 import ballast.common.settings.BadInputException;
 import ballast.jobs.input.RowSource.Place;
 import ballast.jobs.io.Messages;
+import java.io.IOException;
 import java.util.Collection;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
 /** What a first pass learns about a column, from which its type and its decimal mark follow. */
@@ -24,6 +28,7 @@ final class ColumnProfile {
   final String name;
   private final Map<String, Sighting> distinct = new LinkedHashMap<>();
   private final Map<DecimalMark, Sighting> validOnlyUnder = new EnumMap<>(DecimalMark.class);
+  private long rows;
   private long present;
   private long numberLike;
   private @Nullable Sighting notANumber;
@@ -34,7 +39,62 @@ final class ColumnProfile {
     this.name = name;
   }
 
+  /** One pass over some columns. */
+  static List<ColumnProfile> of(List<RowSource> parts, List<Integer> columns) throws IOException {
+    List<String> names = parts.get(0).names();
+    List<ColumnProfile> profiles =
+        columns.stream().map(column -> new ColumnProfile(names.get(column))).toList();
+    for (RowSource part : parts) {
+      part.forEach(
+          columns,
+          (cells, place) -> {
+            for (int c = 0; c < cells.length; c++) {
+              profiles.get(c).add(cells[c], place);
+            }
+          });
+    }
+    return profiles;
+  }
+
+  /**
+   * Another pass, over those of them that have a decimal mark, by their position among the columns.
+   */
+  static Map<Integer, SummaryStatistics> statistics(
+      List<RowSource> parts, List<Integer> columns, Map<Integer, DecimalMark> marks)
+      throws IOException {
+    Map<Integer, SummaryStatistics> statistics = new HashMap<>();
+    for (RowSource part : marks.isEmpty() ? List.<RowSource>of() : parts) {
+      part.forEach(
+          columns,
+          (cells, place) ->
+              marks.forEach(
+                  (c, mark) -> {
+                    if (!Cells.isMissing(cells[c])) {
+                      statistics
+                          .computeIfAbsent(c, unused -> new SummaryStatistics())
+                          .addValue(mark.parse(cells[c]));
+                    }
+                  }));
+    }
+    return statistics;
+  }
+
+  /** The mark that is given, or else the only one that the file's columns prove. */
+  static Optional<DecimalMark> usualMark(List<ColumnProfile> profiles, TableSpec spec) {
+    Set<DecimalMark> proven =
+        profiles.stream()
+            .flatMap(profile -> profile.provenMarks().stream())
+            .collect(Collectors.toSet());
+    return spec.decimalMark()
+        .or(() -> proven.size() == 1 ? proven.stream().findFirst() : Optional.empty());
+  }
+
+  long rows() {
+    return rows;
+  }
+
   void add(String cell, Place place) {
+    rows++;
     Sighting sighting = new Sighting(cell, place);
     if (Cells.isMissing(cell)) {
       missing = missing == null ? sighting : missing;
@@ -72,7 +132,7 @@ final class ColumnProfile {
   }
 
   /** The marks that some cell of this column cannot do without. */
-  Set<DecimalMark> provenMarks() {
+  private Set<DecimalMark> provenMarks() {
     return looksNumeric() ? validOnlyUnder.keySet() : Set.of();
   }
 
@@ -105,10 +165,15 @@ final class ColumnProfile {
     return distinct.values();
   }
 
+  boolean looksLikeIdentifiers(boolean declared) {
+    return distinct.size() > MOST_CATEGORIES
+        || (!declared && distinct.size() > 20 && 2L * distinct.size() > present);
+  }
+
   /** The sorted categories, unless the column looks like identifiers or free text. */
   List<String> categories(boolean declared) {
     int count = distinct.size();
-    if (count > MOST_CATEGORIES || (!declared && count > 20 && 2L * count > present)) {
+    if (looksLikeIdentifiers(declared)) {
       throw error(
           distinct.values().iterator().next(),
           "is one of "

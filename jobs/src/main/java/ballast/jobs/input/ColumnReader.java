@@ -2,11 +2,7 @@ package ballast.jobs.input;
 
 import static java.util.Objects.requireNonNull;
 
-import ballast.common.data.Examples;
-import ballast.common.data.SparseExamples;
 import ballast.common.settings.BadInputException;
-import ballast.common.settings.Words;
-import ballast.jobs.input.RowSource.Place;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Source;
 import java.io.IOException;
@@ -19,12 +15,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
 
 /**
- * Reads a table with named columns in three passes: types, then means and spreads, then rows.
- * Numeric features come first, since only they can be attacked.
+ * Works out the encoding of a table with named columns in two passes: types, then means and
+ * spreads.
  */
 final class ColumnReader {
   private static final int LABEL = 0;
@@ -69,7 +64,7 @@ final class ColumnReader {
       if (i == label || ignored.contains(i) || (schema.isPresent() && !declared.containsKey(i))) {
         continue;
       }
-      if (schema.isEmpty() && names.get(i).matches("|Unnamed: \\d+|__index_level_\\d+__")) {
+      if (schema.isEmpty() && isUnnamed(names.get(i))) {
         notes.add("column " + (i + 1) + " has no name, as with a row index, and is left out");
       } else {
         used.add(i);
@@ -82,7 +77,6 @@ final class ColumnReader {
         throw new BadInputException(
             source + " has two columns named " + Messages.quote(names.get(i)) + "; rename one");
       }
-      profiles.add(new ColumnProfile(names.get(i)));
     }
   }
 
@@ -102,79 +96,32 @@ final class ColumnReader {
     return position;
   }
 
-  Table read(boolean classify) throws IOException {
-    forEach(
-        (cells, place) -> {
-          for (int c = 0; c < cells.length; c++) {
-            profiles.get(c).add(cells[c], place);
-          }
-        });
-    if (profiles.get(LABEL).isEmpty()) {
+  /** An index column that a data frame library wrote is no feature. */
+  static boolean isUnnamed(String name) {
+    return name.matches("|Unnamed: \\d+|__index_level_\\d+__");
+  }
+
+  /** How it understood the table. */
+  List<String> notes() {
+    return notes;
+  }
+
+  RowDecoder understand(boolean classify, int mostClasses) throws IOException {
+    profiles.addAll(ColumnProfile.of(parts, used));
+    ColumnProfile label = profiles.get(LABEL);
+    if (label.isEmpty()) {
       throw new BadInputException(
           source
               + " has no row with a value for "
               + Messages.quote(spec.label())
               + "; check data.path and data.label");
     }
-    Labels labels =
-        Labels.of(profiles.get(LABEL), declared.get(used.get(LABEL)), classify, usualMark());
-    Map<Integer, Feature> features = numericFeatures();
-    int numeric = features.size();
-    addCategoricalFeatures(features);
-    if (features.isEmpty()) {
-      throw new BadInputException(
-          source + " has no usable column beside the label; check data.ignore and data.schema");
-    }
-    TableBuilder builder = new TableBuilder();
-    Map<String, Long> altered = new LinkedHashMap<>();
-    forEach(
-        (cells, place) -> {
-          int offset = 0;
-          for (Map.Entry<Integer, Feature> entry : features.entrySet()) {
-            if (!entry.getValue().encode(cells[entry.getKey()], offset, builder)) {
-              altered.merge(profiles.get(entry.getKey()).name, 1L, Long::sum);
-            }
-            offset += entry.getValue().width();
-          }
-          builder.endRow(labels.decode(cells[LABEL], place), place);
-        });
-    SparseExamples examples =
-        builder.build(features.values().stream().mapToInt(Feature::width).sum());
-    describe(examples, List.copyOf(features.keySet()), numeric, labels);
-    altered.forEach(
-        (name, count) ->
-            notes.add(
-                Messages.count(count, "value")
-                    + " of "
-                    + Messages.quote(name)
-                    + " outside the schema: a number is clamped, a category is all zeros"));
-    return new Table(examples, numeric, labels.areSigns(), notes);
-  }
-
-  private Optional<DecimalMark> usualMark() {
-    Set<DecimalMark> proven =
-        profiles.stream()
-            .flatMap(profile -> profile.provenMarks().stream())
-            .collect(Collectors.toSet());
-    return spec.settings()
-        .find(TableSpec.DECIMAL)
-        .map(word -> Words.parse(word, DecimalMark.class))
-        .or(() -> proven.size() == 1 ? proven.stream().findFirst() : Optional.empty());
-  }
-
-  private boolean isNumeric(int c) {
-    Schema.Column column = declared.get(used.get(c));
-    return column != null
-        ? column instanceof Schema.Bounds
-        : !categorical.contains(used.get(c))
-            && !profiles.get(c).isEmpty()
-            && profiles.get(c).looksNumeric();
-  }
-
-  private Map<Integer, Feature> numericFeatures() throws IOException {
-    Optional<DecimalMark> usual = usualMark();
+    Labels labels = Labels.found(label, declared.get(used.get(LABEL)), classify, mostClasses);
+    Optional<DecimalMark> usual = ColumnProfile.usualMark(profiles, spec);
+    List<Numbers> numbers =
+        new ArrayList<>(
+            List.of(labels.classes().isEmpty() ? label.decimalMark(usual, "") : DecimalMark.POINT));
     Map<Integer, DecimalMark> marks = new LinkedHashMap<>();
-    Map<Integer, SummaryStatistics> statistics = new HashMap<>();
     for (int c = 1; c < used.size(); c++) {
       if (isNumeric(c)) {
         marks.put(
@@ -186,26 +133,67 @@ final class ColumnReader {
                     declared.isEmpty()
                         ? ", or add the column to data.categorical or data.ignore"
                         : ""));
-        statistics.put(c, new SummaryStatistics());
       }
     }
-    forEach(
-        (cells, place) ->
-            marks.forEach(
-                (c, mark) -> {
-                  if (!Cells.isMissing(cells[c])) {
-                    requireNonNull(statistics.get(c)).addValue(mark.parse(cells[c]));
-                  }
-                }));
+    Map<Integer, Feature> features = numericFeatures(marks);
+    addCategoricalFeatures(features);
+    if (features.isEmpty()) {
+      throw new BadInputException(
+          source + " has no usable column beside the label; check data.ignore and data.schema");
+    }
+    features.keySet().forEach(c -> numbers.add(marks.getOrDefault(c, DecimalMark.POINT)));
+    Encoding encoding = Encoding.of(List.copyOf(features.values()), labels);
+    describe(encoding, List.copyOf(features.keySet()));
+    return new RowDecoder(encoding, numbers);
+  }
+
+  /**
+   * For an encoding that is settled, of which only this file's decimal marks are still to be found.
+   */
+  static RowDecoder decoderFor(
+      Encoding encoding, Source source, List<RowSource> parts, TableSpec spec, boolean withLabel)
+      throws IOException {
+    List<ColumnProfile> profiles =
+        ColumnProfile.of(
+            parts, RowDecoder.of(encoding).positionsIn(parts.get(0).names(), source, withLabel));
+    Optional<DecimalMark> usual = ColumnProfile.usualMark(profiles, spec);
+    List<Numbers> numbers = new ArrayList<>();
+    numbers.add(
+        withLabel && encoding.labels().classes().isEmpty()
+            ? profiles.get(LABEL).decimalMark(usual, "")
+            : DecimalMark.POINT);
+    for (int f = 0; f < encoding.features().size(); f++) {
+      numbers.add(
+          encoding.features().get(f) instanceof Feature.Numeric
+              ? profiles.get(withLabel ? f + 1 : f).decimalMark(usual, "")
+              : DecimalMark.POINT);
+    }
+    return new RowDecoder(encoding, numbers);
+  }
+
+  private boolean isNumeric(int c) {
+    Schema.Column column = declared.get(used.get(c));
+    return column != null
+        ? column instanceof Schema.Bounds
+        : !categorical.contains(used.get(c))
+            && !profiles.get(c).isEmpty()
+            && profiles.get(c).looksNumeric();
+  }
+
+  private Map<Integer, Feature> numericFeatures(Map<Integer, DecimalMark> marks)
+      throws IOException {
+    Map<Integer, SummaryStatistics> statistics =
+        ColumnProfile.statistics(parts, used, declared.isEmpty() ? marks : Map.of());
     Map<Integer, Feature> features = new LinkedHashMap<>();
-    marks.forEach(
-        (c, mark) ->
-            features.put(
-                c,
-                declared.get(used.get(c)) instanceof Schema.Bounds bounds
-                    ? Feature.Numeric.bounded(mark, bounds, spec.scales())
-                    : Feature.Numeric.standardised(
-                        mark, requireNonNull(statistics.get(c)), spec.scales())));
+    for (int c : marks.keySet()) {
+      String name = profiles.get(c).name;
+      features.put(
+          c,
+          declared.get(used.get(c)) instanceof Schema.Bounds bounds
+              ? Feature.Numeric.bounded(name, bounds, spec.scales())
+              : Feature.Numeric.standardised(
+                  name, requireNonNull(statistics.get(c)), spec.scales()));
+    }
     return features;
   }
 
@@ -213,7 +201,7 @@ final class ColumnReader {
     for (int c = 1; c < used.size(); c++) {
       ColumnProfile profile = profiles.get(c);
       if (declared.get(used.get(c)) instanceof Schema.Categories categories) {
-        features.put(c, Feature.OneHot.of(categories.names()));
+        features.put(c, Feature.OneHot.of(profile.name, categories.names()));
       } else if (!isNumeric(c) && profile.isEmpty()) {
         notes.add(Messages.quote(profile.name) + " has no values and is left out");
       } else if (!isNumeric(c)) {
@@ -230,17 +218,19 @@ final class ColumnReader {
                   + " that differ only in case or a final full stop are merged; add the column to"
                   + " data.categorical to keep them apart");
         }
-        features.put(c, Feature.OneHot.of(categories));
+        features.put(c, Feature.OneHot.of(profile.name, categories));
       }
     }
   }
 
-  private void describe(Examples examples, List<Integer> columns, int numeric, Labels labels) {
+  private void describe(Encoding encoding, List<Integer> columns) {
+    Labels labels = encoding.labels();
+    int numeric = encoding.numeric();
     List<String> lines = new ArrayList<>();
     lines.add(
-        Messages.count(examples.size(), "row")
+        Messages.count(profiles.get(LABEL).rows(), "row")
             + ", "
-            + Messages.count(examples.dimension(), "feature")
+            + Messages.count(encoding.dimension(), "feature")
             + "; label "
             + Messages.quote(labels.column())
             + ": "
@@ -259,11 +249,5 @@ final class ColumnReader {
     listing.accept(
         "with missing values", columns.stream().filter(c -> profiles.get(c).hasMissing()).toList());
     notes.addAll(0, lines);
-  }
-
-  private void forEach(BiConsumer<String[], Place> visitor) throws IOException {
-    for (RowSource part : parts) {
-      part.forEach(used, visitor);
-    }
   }
 }

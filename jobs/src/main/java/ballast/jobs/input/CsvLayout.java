@@ -9,10 +9,10 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import java.io.IOException;
-import java.io.Reader;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -22,7 +22,8 @@ import java.util.stream.IntStream;
  * @param headerLine 0 if there is no header; the columns are then named 1, 2, …
  */
 record CsvLayout(char separator, long headerLine, List<String> names) {
-  private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
+  static final int MOST_COLUMNS = 16_384;
+
   private static final int SAMPLE_CHARACTERS = 1 << 20;
   private static final int SAMPLE_RECORDS = 50;
 
@@ -33,23 +34,55 @@ record CsvLayout(char separator, long headerLine, List<String> names) {
     }
   }
 
-  static CsvReader<CsvRecord> parser(char separator, Reader text) {
+  static CsvLayout headless(char separator, int width) {
+    return new CsvLayout(
+        separator, 0, IntStream.rangeClosed(1, width).mapToObj(String::valueOf).toList());
+  }
+
+  /**
+   * Whether a row has the table's width. A separator that ends the header, or the rows, adds no
+   * column.
+   */
+  boolean fits(List<String> fields) {
+    int needed = names.size();
+    while (needed > 0 && names.get(needed - 1).isEmpty() && fields.size() < needed) {
+      needed--;
+    }
+    return fields.size() >= needed && fields.stream().skip(names.size()).allMatch(String::isEmpty);
+  }
+
+  static CsvReader.CsvReaderBuilder parsing(char separator) {
     return CsvReader.builder()
         .fieldSeparator(separator)
         .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
         .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-        .trimWhitespacesAroundQuotes(true)
-        .ofCsvRecord(text);
+        .trimWhitespacesAroundQuotes(true);
   }
 
   static List<String> fields(CsvRecord record) {
     return record.getFields().stream().map(Cells::clean).toList();
   }
 
-  static CsvLayout detect(TextFile file, TableSpec spec) throws IOException {
+  static CsvLayout detect(TextFile file, TableSpec spec, Optional<String> anchor)
+      throws IOException {
     String sample = file.head(SAMPLE_CHARACTERS);
+    for (char separator : spec.separators()) {
+      if (sample
+          .lines()
+          .limit(SAMPLE_RECORDS)
+          .anyMatch(
+              line ->
+                  line.indexOf('"') < 0
+                      && line.chars().filter(c -> c == separator).count() >= MOST_COLUMNS)) {
+        throw new BadInputException(
+            file.source()
+                + " has over "
+                + Messages.count(MOST_COLUMNS, "column")
+                + "; save so wide a table as LIBSVM");
+      }
+    }
     List<Candidate> candidates = new ArrayList<>();
-    for (char separator : SEPARATORS) {
+    for (char separator : spec.separators()) {
       candidates.addAll(candidates(separator, sample));
     }
     Comparator<Candidate> best =
@@ -69,20 +102,23 @@ record CsvLayout(char separator, long headerLine, List<String> names) {
                                 : " has no line with two or more columns; separate them by commas,"
                                     + " semicolons, tabs or |, or set data.format")));
     if (!spec.settings().get(TableSpec.HEADER)) {
-      return new CsvLayout(
-          likeliest.separator(),
-          0,
-          IntStream.rangeClosed(1, likeliest.fields().size()).mapToObj(String::valueOf).toList());
+      return headless(likeliest.separator(), likeliest.fields().size());
     }
-    String label = spec.label();
+    CsvLayout byShape = new CsvLayout(likeliest.separator(), likeliest.line(), likeliest.fields());
+    if (anchor.isEmpty()) {
+      return byShape;
+    }
+    String label = anchor.get();
     // A label such as "1" or "yes" may also occur as a value, so look no further than the data.
-    Candidate header =
+    Optional<Candidate> header =
         tabular.stream()
             .filter(c -> Cells.find(c.fields(), label) >= 0)
             .filter(c -> tabular.stream().noneMatch(above -> isDataAbove(above, c)))
-            .min(Comparator.comparing((Candidate c) -> -c.named()).thenComparing(best))
-            .orElseThrow(() -> missingLabel(file.source(), label, likeliest.fields()));
-    return new CsvLayout(header.separator(), header.line(), header.fields());
+            .min(Comparator.comparing((Candidate c) -> -c.named()).thenComparing(best));
+    // Whoever asks for the anchor's column next will find that it is missing, and say so.
+    return header
+        .map(found -> new CsvLayout(found.separator(), found.line(), found.fields()))
+        .orElse(byShape);
   }
 
   private static boolean isDataAbove(Candidate above, Candidate header) {
@@ -114,7 +150,7 @@ record CsvLayout(char separator, long headerLine, List<String> names) {
 
   private static List<Candidate> candidates(char separator, String sample) throws IOException {
     List<CsvRecord> records = new ArrayList<>();
-    try (CsvReader<CsvRecord> parser = parser(separator, new java.io.StringReader(sample))) {
+    try (CsvReader<CsvRecord> parser = parsing(separator).ofCsvRecord(sample)) {
       parser.stream()
           .filter(record -> !String.join("", fields(record)).isEmpty())
           .limit(SAMPLE_RECORDS)

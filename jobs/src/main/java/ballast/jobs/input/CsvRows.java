@@ -27,7 +27,8 @@ record CsvRows(TextFile file, CsvLayout layout) implements RowSource {
   public void forEach(List<Integer> wanted, BiConsumer<String[], Place> visitor)
       throws IOException {
     Place place = new Place(file.source(), "line", 0);
-    try (CsvReader<CsvRecord> parser = CsvLayout.parser(layout.separator(), withEnd(file.open()))) {
+    try (CsvReader<CsvRecord> parser =
+        CsvLayout.parsing(layout.separator()).ofCsvRecord(withEnd(file.open()))) {
       for (CsvRecord record : parser) {
         place = new Place(file.source(), "line", record.getStartingLineNumber());
         String last = record.getField(record.getFieldCount() - 1);
@@ -45,7 +46,11 @@ record CsvRows(TextFile file, CsvLayout layout) implements RowSource {
             && !repeatsHeader
             && !fields.stream().allMatch(String::isEmpty)) {
           requireWidth(fields, place);
-          visitor.accept(wanted.stream().map(fields::get).toArray(String[]::new), place);
+          visitor.accept(
+              wanted.stream()
+                  .map(column -> column < fields.size() ? fields.get(column) : "")
+                  .toArray(String[]::new),
+              place);
         }
       }
     } catch (CsvParseException e) {
@@ -53,20 +58,14 @@ record CsvRows(TextFile file, CsvLayout layout) implements RowSource {
           file.source()
               + ", after line "
               + place.number()
-              + ": misplaced or unclosed quote; quote the whole field, and write a quote inside it"
-              + " twice");
+              + ": a row of over 16 million characters or 16,384 fields, or a misplaced or unclosed"
+              + " quote; quote the whole field, and write a quote inside it twice");
     }
   }
 
-  /** A separator that ends the header, or the rows, adds no column. */
   private void requireWidth(List<String> fields, Place place) {
     int width = names().size();
-    int needed = width;
-    while (needed > 0 && names().get(needed - 1).isEmpty() && fields.size() < needed) {
-      needed--;
-    }
-    boolean extraIsEmpty = fields.stream().skip(width).allMatch(String::isEmpty);
-    if (fields.size() < needed || !extraIsEmpty) {
+    if (!layout.fits(fields)) {
       throw place.error(
           "this row has "
               + Messages.count(fields.size(), "field")

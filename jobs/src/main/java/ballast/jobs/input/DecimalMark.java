@@ -3,9 +3,12 @@ package ballast.jobs.input;
 import java.util.regex.Pattern;
 
 /** The two ways to write a number. Each allows the other's mark, or a space, between thousands. */
-enum DecimalMark {
+enum DecimalMark implements Numbers {
   POINT('.', ','),
   COMMA(',', '.');
+
+  /** Longer text is no number, and would take the patterns too long. */
+  private static final int LONGEST = 1100;
 
   private final char mark;
   private final Pattern plain;
@@ -23,10 +26,22 @@ enum DecimalMark {
                 + "]\\d*)?");
   }
 
-  /** The finite number that the text spells, or NaN. */
-  double parse(String text) {
+  /** Digits with at most one mark among them, as most numbers are, need no pattern. */
+  private boolean isSimple(String number) {
+    int start = number.startsWith("-") ? 1 : 0;
+    int at = number.indexOf(mark);
+    return at < 0
+        ? Cells.isDigits(number, start, number.length())
+        : Cells.isDigits(number, start, at) && Cells.isDigits(number, at + 1, number.length());
+  }
+
+  @Override
+  public double parse(String text) {
     String number = text.replace('\u2212', '-');
-    if (!plain.matcher(number).matches()) {
+    if (number.length() > LONGEST) {
+      return Double.NaN;
+    }
+    if (!isSimple(number) && !plain.matcher(number).matches()) {
       if (!grouped.matcher(number).matches()) {
         return Double.NaN;
       }

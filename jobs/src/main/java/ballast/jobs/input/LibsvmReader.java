@@ -1,36 +1,30 @@
 package ballast.jobs.input;
 
-import ballast.common.data.SparseExamples;
 import ballast.common.settings.BadInputException;
 import ballast.jobs.input.RowSource.Place;
+import ballast.jobs.io.Lines;
 import ballast.jobs.io.Messages;
+import ballast.jobs.io.Source;
 import ballast.jobs.io.TextFile;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Consumer;
-import java.util.regex.Matcher;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 
 /** Reads LIBSVM lines, {@code label index:value ...}. Values are left unscaled. */
 final class LibsvmReader {
-  private static final Pattern ENTRY = Pattern.compile("(\\d{1,8}):(\\S+)");
+  static final String LABEL = "label";
+
   private static final Pattern BLANKS = Pattern.compile("\\h+");
   private static final Pattern LINE = Pattern.compile("[-+.\\w]+(\\h+(\\d+|qid):[-+.\\w]+)+");
+  private static final int MOST_INDEX_DIGITS = 8;
 
-  private record Line(String label, NavigableMap<Integer, Double> entries, Place place) {}
+  private record Line(String label, NavigableMap<Integer, Double> entries) {}
 
-  private final List<TextFile> parts;
-  private int smallestIndex = 1;
-  private int largestIndex = -1;
-
-  LibsvmReader(List<TextFile> parts) {
-    this.parts = parts;
-  }
+  private LibsvmReader() {}
 
   /** Whether a file's first line with more than a label is in this format. */
   static boolean recognises(TextFile file) throws IOException {
@@ -43,51 +37,87 @@ final class LibsvmReader {
         .isPresent();
   }
 
-  Table read(boolean classify) throws IOException {
-    ColumnProfile profile = new ColumnProfile("label");
-    forEach(
-        line -> {
-          profile.add(line.label(), line.place());
-          if (!line.entries().isEmpty()) {
-            smallestIndex = Math.min(smallestIndex, line.entries().firstKey());
-            largestIndex = Math.max(largestIndex, line.entries().lastKey());
-          }
-        });
-    if (largestIndex < 0) {
-      throw new BadInputException(
-          parts.get(0).source() + " has no index:value pair; check data.path and data.format");
+  /** Finds the labels, and unless they are given, the index base and the dimension. */
+  static Encoding understand(List<Source> parts, TableSpec spec, boolean classify, int mostClasses)
+      throws IOException {
+    ColumnProfile profile = new ColumnProfile(LABEL);
+    int[] range = {1, -1};
+    for (Source part : parts) {
+      forEach(
+          part,
+          (text, place) -> {
+            Line line = parse(text, place);
+            profile.add(line.label(), place);
+            if (!line.entries().isEmpty()) {
+              range[0] = Math.min(range[0], line.entries().firstKey());
+              range[1] = Math.max(range[1], line.entries().lastKey());
+            }
+          });
     }
-    Labels labels = Labels.of(profile, null, classify, Optional.of(DecimalMark.POINT));
-    TableBuilder builder = new TableBuilder();
-    forEach(
-        line -> {
-          line.entries().forEach((index, value) -> builder.add(index - smallestIndex, value));
-          builder.endRow(labels.decode(line.label(), line.place()), line.place());
-        });
-    SparseExamples examples = builder.build(largestIndex - smallestIndex + 1);
-    return new Table(
-        examples,
-        examples.dimension(),
-        labels.areSigns(),
-        List.of(
-            Messages.count(examples.size(), "row")
-                + ", "
-                + Messages.count(examples.dimension(), "feature")
-                + " counted from "
-                + smallestIndex
-                + "; label: "
-                + labels.description()));
+    if (range[1] < 0) {
+      throw new BadInputException(
+          parts.get(0) + " has no index:value pair; check data.path and data.format");
+    }
+    int base = spec.settings().find(TableSpec.INDEX_BASE).map(Math::toIntExact).orElse(range[0]);
+    return new Encoding(
+        List.of(),
+        Labels.found(profile, null, classify, mostClasses),
+        spec.settings()
+            .find(TableSpec.FEATURES)
+            .map(Math::toIntExact)
+            .orElse(Math.max(1, range[1] - base + 1)),
+        base);
   }
 
-  private void forEach(Consumer<Line> visitor) throws IOException {
-    for (TextFile part : parts) {
-      try (BufferedReader reader = part.open()) {
-        long number = 0;
-        for (String text = reader.readLine(); text != null; text = reader.readLine()) {
-          Place place = new Place(part.source(), "line", ++number);
-          if (!content(text).isEmpty()) {
-            visitor.accept(parse(BLANKS.split(content(text), -1), place));
+  /** A feature past the encoding's last is left out. */
+  static void read(Source part, Encoding encoding, Strictness strictness, RowVisitor visitor)
+      throws IOException {
+    RowDecoder decoder = RowDecoder.uniform(encoding, DecimalMark.POINT);
+    forEach(
+        part,
+        (text, place) -> {
+          Line line;
+          try {
+            line = parse(text, place);
+          } catch (BadInputException mistake) {
+            if (strictness != Strictness.SILENT) {
+              throw mistake;
+            }
+            visitor.remark("", Remark.MALFORMED, place);
+            visitor.endRow(Double.NaN, List.of());
+            return;
           }
+          line.entries()
+              .forEach(
+                  (index, value) -> {
+                    if (index < encoding.indexBase() && strictness != Strictness.SILENT) {
+                      throw place.error(
+                          "index 0 occurs, but features are counted from 1 here; add 1 to this"
+                              + " file's indices, or train with data.index-base 0");
+                    }
+                    if (index >= encoding.indexBase()
+                        && index - encoding.indexBase() < encoding.dimension()) {
+                      visitor.add(index - encoding.indexBase(), value);
+                    } else {
+                      visitor.remark("an index", Remark.UNKNOWN, place);
+                    }
+                  });
+          double label =
+              decoder.label(
+                  line.label(), (column, remark) -> visitor.remark(column, remark, place));
+          if (Double.isNaN(label) && strictness == Strictness.STRICT) {
+            throw encoding.labels().unusable(line.label(), place);
+          }
+          visitor.endRow(label, List.of(line.label()));
+        });
+  }
+
+  private static void forEach(Source part, BiConsumer<String, Place> visitor) throws IOException {
+    try (Lines lines = new Lines(part)) {
+      for (String text = lines.next(); text != null; text = lines.next()) {
+        String content = text.length() > Lines.LONGEST ? text : content(text);
+        if (!content.isEmpty()) {
+          visitor.accept(content, new Place(part, "line", lines.number()));
         }
       }
     }
@@ -98,7 +128,14 @@ final class LibsvmReader {
     return Cells.clean(comment < 0 ? line : line.substring(0, comment));
   }
 
-  private static Line parse(String[] words, Place place) {
+  private static Line parse(String text, Place place) {
+    if (text.length() > Lines.LONGEST) {
+      throw place.error(
+          "the line has over "
+              + Messages.count(Lines.LONGEST, "character")
+              + "; check the file's line ends and data.format");
+    }
+    String[] words = BLANKS.split(text, -1);
     if (Double.isNaN(DecimalMark.POINT.parse(words[0])) || words[0].contains(",")) {
       throw place.error(
           "a line must start with one numeric label, not "
@@ -110,21 +147,23 @@ final class LibsvmReader {
       if (word.startsWith("qid:")) {
         continue;
       }
-      Matcher entry = ENTRY.matcher(word);
-      double value =
-          entry.matches() && !word.contains(",")
-              ? DecimalMark.POINT.parse(entry.group(2))
-              : Double.NaN;
+      int colon = word.indexOf(':');
+      boolean hasIndex =
+          colon > 0
+              && colon <= MOST_INDEX_DIGITS
+              && Cells.isDigits(word, 0, colon)
+              && !word.contains(",");
+      double value = hasIndex ? DecimalMark.POINT.parse(word.substring(colon + 1)) : Double.NaN;
       if (Double.isNaN(value)) {
         throw place.error(
             Messages.quote(word)
                 + " is not index:value with a finite value and an index below 10^8; write it like"
                 + " 3:0.5, or leave it out");
       }
-      if (entries.put(Integer.parseInt(entry.group(1)), value) != null) {
-        throw place.error("index " + entry.group(1) + " occurs twice; keep one");
+      if (entries.put(Integer.parseInt(word, 0, colon, 10), value) != null) {
+        throw place.error("index " + word.substring(0, colon) + " occurs twice; keep one");
       }
     }
-    return new Line(words[0], entries, place);
+    return new Line(words[0], entries);
   }
 }

@@ -35,18 +35,40 @@ record ParquetRows(ParquetFile file, MessageType schema) implements RowSource {
   @Override
   public void forEach(List<Integer> wanted, BiConsumer<String[], Place> visitor)
       throws IOException {
-    List<Type> fields = wanted.stream().map(schema::getType).toList();
+    List<Integer> distinct = wanted.stream().distinct().toList();
+    int[] positions = wanted.stream().mapToInt(distinct::indexOf).toArray();
+    List<Type> fields = distinct.stream().map(schema::getType).toList();
     fields.forEach(this::requireReadable);
     long[] rows = {0};
     file.forEach(
         new MessageType(schema.getName(), fields),
         group -> {
-          String[] cells = new String[fields.size()];
+          String[] cells = new String[positions.length];
           Arrays.setAll(
               cells,
-              i -> group.getFieldRepetitionCount(i) == 0 ? "" : text(group, i, fields.get(i)));
+              c ->
+                  group.getFieldRepetitionCount(positions[c]) == 0
+                      ? ""
+                      : text(group, positions[c], fields.get(positions[c])));
           visitor.accept(cells, new Place(file.source(), "row", ++rows[0]));
         });
+  }
+
+  @Override
+  public Class<?> type(int column) {
+    Type field = schema.getType(column);
+    requireReadable(field);
+    LogicalTypeAnnotation meaning = field.getLogicalTypeAnnotation();
+    if (meaning != null
+        && !(meaning instanceof IntLogicalTypeAnnotation whole && whole.isSigned())) {
+      return String.class;
+    }
+    return switch (field.asPrimitiveType().getPrimitiveTypeName()) {
+      case INT32, INT64 -> Long.class;
+      case FLOAT, DOUBLE -> Double.class;
+      case BOOLEAN -> Boolean.class;
+      default -> String.class;
+    };
   }
 
   private void requireReadable(Type field) {

@@ -10,6 +10,11 @@ import java.util.function.BiConsumer;
 interface RowSource {
   List<String> names();
 
+  /** What a column holds, where the file says: Long, Double, Boolean or String. */
+  default Class<?> type(int column) {
+    return String.class;
+  }
+
   /** Visits every row, with the cleaned text of the wanted columns in the order asked for. */
   void forEach(List<Integer> wanted, BiConsumer<String[], Place> visitor) throws IOException;
 

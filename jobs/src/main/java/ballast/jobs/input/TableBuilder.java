@@ -1,23 +1,33 @@
 package ballast.jobs.input;
 
 import ballast.common.data.SparseExamples;
+import ballast.common.settings.BadInputException;
+import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
-/** Collects rows by their non-zero entries, and stops before they exhaust the driver's memory. */
-final class TableBuilder {
+/**
+ * Collects a study's rows by their non-zero entries, and stops before they exhaust the driver's
+ * memory.
+ */
+final class TableBuilder extends RemarkTally {
   /** An entry takes 12 bytes, and is held several times while the table is built and broadcast. */
   private static final long MOST_ENTRIES =
       Math.min(Runtime.getRuntime().maxMemory() / 80, 150_000_000);
 
+  private final Encoding encoding;
   private final IntStream.Builder starts = IntStream.builder().add(0);
   private final IntStream.Builder indices = IntStream.builder();
   private final DoubleStream.Builder values = DoubleStream.builder();
   private final DoubleStream.Builder labels = DoubleStream.builder();
   private int entries;
-  private long rows;
 
-  void add(int index, double value) {
+  TableBuilder(Encoding encoding) {
+    this.encoding = encoding;
+  }
+
+  @Override
+  public void add(int index, double value) {
     if (value != 0) {
       indices.add(index);
       values.add(value);
@@ -25,19 +35,22 @@ final class TableBuilder {
     }
   }
 
-  void endRow(double label, RowSource.Place place) {
+  @Override
+  public void endRow(double label, List<String> kept) {
+    super.endRow(label, kept);
     starts.add(entries);
-    labels.add(label);
-    if (entries + ++rows > MOST_ENTRIES) {
-      throw place.error(
+    labels.add(encoding.labels().classes().isEmpty() ? label : 2 * label - 1);
+    if (entries + rows() > MOST_ENTRIES) {
+      throw BadInputException.about(
+          "data.path",
           "the table is too large for the driver's memory; use a sample of its rows, or raise the"
               + " memory with BALLAST_JAVA_OPTS=-Xmx... or --driver-memory");
     }
   }
 
-  SparseExamples build(int dimension) {
+  SparseExamples build() {
     return new SparseExamples(
-        dimension,
+        encoding.dimension(),
         starts.build().toArray(),
         indices.build().toArray(),
         values.build().toArray(),

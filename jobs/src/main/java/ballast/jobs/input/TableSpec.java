@@ -5,12 +5,20 @@ import ballast.common.settings.BadInputException;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Settings;
+import ballast.common.settings.Words;
+import ballast.jobs.io.Node;
+import ballast.jobs.io.Source;
+import ballast.jobs.io.Yaml;
+import java.io.IOException;
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** What a study says about a real table: {@code data: {kind: file, ...}}. */
-public record TableSpec(Settings settings) {
+public record TableSpec(Settings settings) implements Serializable {
   /** How a table is stored. */
   enum Format {
     AUTO,
@@ -29,6 +37,12 @@ public record TableSpec(Settings settings) {
   static final Key<String> IGNORE = Key.names("ignore").optional();
   static final Key<String> CATEGORICAL = Key.names("categorical").optional();
 
+  static final Key<String> SEPARATOR =
+      Key.choice("separator", List.of("comma", "semicolon", "tab", "bar")).optional();
+  static final Key<Boolean> QUOTED_NEWLINES = Key.flag("quoted-newlines").orElse(false);
+  static final Key<Long> FEATURES = Key.whole("features", 1, 100_000_000).optional();
+  static final Key<Long> INDEX_BASE = Key.whole("index-base", 0, 1).optional();
+
   public static final Kind<TableSpec> KIND =
       new Kind<>(
           TableSpec.class,
@@ -44,6 +58,10 @@ public record TableSpec(Settings settings) {
               SCALE,
               IGNORE,
               CATEGORICAL,
+              SEPARATOR,
+              QUOTED_NEWLINES,
+              FEATURES,
+              INDEX_BASE,
               Population.TEST_ROWS),
           TableSpec::new);
 
@@ -54,6 +72,51 @@ public record TableSpec(Settings settings) {
             () ->
                 BadInputException.about(
                     "data.path", "data.label is missing; add the name of the column to predict"));
+  }
+
+  String path() {
+    return settings.get(PATH);
+  }
+
+  /** The separators to try, the most usual first. */
+  List<Character> separators() {
+    return settings
+        .find(SEPARATOR)
+        .map(
+            word ->
+                List.of(
+                    switch (word) {
+                      case "comma" -> ',';
+                      case "semicolon" -> ';';
+                      case "tab" -> '\t';
+                      default -> '|';
+                    }))
+        .orElse(List.of(',', ';', '\t', '|'));
+  }
+
+  Optional<DecimalMark> decimalMark() {
+    return settings.find(DECIMAL).map(word -> Words.parse(word, DecimalMark.class));
+  }
+
+  /** Nothing if there is no schema, or it is written in place. */
+  Optional<String> schemaPath() {
+    return settings.find(SCHEMA).filter(given -> !given.startsWith("{"));
+  }
+
+  Optional<Node> schema(Function<String, Source> resolver) throws IOException {
+    Optional<String> path = schemaPath();
+    return path.isPresent()
+        ? Optional.of(Yaml.read(TableFiles.of(resolver.apply(path.get()), "data.schema").source()))
+        : settings.find(SCHEMA).map(inline -> Yaml.parse(inline, "data.schema"));
+  }
+
+  void requireNoColumns() {
+    for (Key<String> key : List.of(SCHEMA, IGNORE, CATEGORICAL)) {
+      if (settings.find(key).isPresent()) {
+        throw BadInputException.about(
+            "data." + key.name(), "a LIBSVM file has no named columns; remove data." + key.name());
+      }
+    }
   }
 
   boolean scales() {

@@ -119,6 +119,11 @@ record LocalLocation(Path path) implements Location {
   }
 
   @Override
+  public String address() {
+    return "file:" + path.toAbsolutePath().normalize();
+  }
+
+  @Override
   public String toString() {
     return path.toString();
   }

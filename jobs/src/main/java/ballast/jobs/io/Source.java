@@ -2,6 +2,7 @@ package ballast.jobs.io;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.parquet.io.InputFile;
 
@@ -30,6 +31,23 @@ public interface Source {
 
   /** A path as seen from the folder that holds this file. */
   Source sibling(String path);
+
+  /** A path by which another machine or working folder finds the same file. */
+  default String address() {
+    return toString();
+  }
+
+  /** This file, or all files under this folder, without hidden ones. */
+  default List<Source> files() throws IOException {
+    if (!isFolder()) {
+      return List.of(this);
+    }
+    List<Source> files = new ArrayList<>();
+    for (Source child : children()) {
+      files.addAll(child.name().startsWith(".") ? List.of() : child.files());
+    }
+    return files;
+  }
 
   default byte[] bytes() throws IOException {
     try (InputStream in = open()) {

@@ -15,6 +15,7 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 
 /** A text file as people save it: gzipped or not, in UTF-8, UTF-16, UTF-32 or Windows-1252. */
@@ -30,6 +31,12 @@ public record TextFile(Source source, Charset charset) {
 
   /** Works out the encoding, which may take one pass over the file. */
   public static TextFile of(Source source) throws IOException {
+    Optional<Charset> wide = wideCharset(source);
+    return new TextFile(source, wide.isPresent() ? wide.get() : narrowCharset(source));
+  }
+
+  /** UTF-16 or UTF-32, if the first four bytes say so. */
+  static Optional<Charset> wideCharset(Source source) throws IOException {
     String start;
     try (InputStream in = unzipped(source)) {
       start = HexFormat.of().formatHex(in.readNBytes(4));
@@ -44,19 +51,18 @@ public record TextFile(Source source, Charset charset) {
                     + ", not text; unpack it or save it as plain or gzipped text");
           }
         });
-    return new TextFile(source, charset(source, start));
-  }
-
-  private static Charset charset(Source source, String start) throws IOException {
     if (start.equals("fffe0000") || start.equals("0000feff")) {
-      return Charset.forName("UTF-32");
+      return Optional.of(Charset.forName("UTF-32"));
     }
     if (start.matches("fffe.*|..00..00")) {
-      return StandardCharsets.UTF_16LE;
+      return Optional.of(StandardCharsets.UTF_16LE);
     }
-    if (start.matches("feff.*|00..00..")) {
-      return StandardCharsets.UTF_16BE;
-    }
+    return start.matches("feff.*|00..00..")
+        ? Optional.of(StandardCharsets.UTF_16BE)
+        : Optional.empty();
+  }
+
+  private static Charset narrowCharset(Source source) throws IOException {
     try (Reader strict = new InputStreamReader(unzipped(source), UTF_8.newDecoder())) {
       strict.transferTo(Writer.nullWriter());
       return UTF_8;

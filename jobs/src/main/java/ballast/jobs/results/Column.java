@@ -1,6 +1,8 @@
 package ballast.jobs.results;
 
 import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** A column of a result table. Its values are Long, Double, Boolean or String, or null. */
 public record Column(String name, Type type) {
@@ -9,7 +11,21 @@ public record Column(String name, Type type) {
     LONG,
     DOUBLE,
     BOOLEAN,
-    STRING
+    STRING;
+
+    public static Type of(Class<?> values) {
+      return valueOf(values.getSimpleName().toUpperCase(Locale.ROOT));
+    }
+
+    /** The value that a cell's text spells. An empty cell is null, unless it is text. */
+    public @Nullable Object parse(String cell) {
+      if (this == STRING || cell.isEmpty()) {
+        return this == STRING ? cell : null;
+      }
+      return this == BOOLEAN
+          ? Boolean.valueOf(cell)
+          : this == LONG ? (Object) Long.valueOf(cell) : (Object) Double.valueOf(cell);
+    }
   }
 
   /** The column of a setting: {@code attack.error-sd} is {@code attack_error_sd}. */

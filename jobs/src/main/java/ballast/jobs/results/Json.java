@@ -18,7 +18,7 @@ public final class Json {
 
   private Json() {}
 
-  static byte[] pretty(Object value) throws IOException {
+  public static byte[] pretty(Object value) throws IOException {
     return (MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(value) + "\n")
         .getBytes(UTF_8);
   }

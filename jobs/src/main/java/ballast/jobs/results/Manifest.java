@@ -124,7 +124,7 @@ public record Manifest(
               cell.settings(),
               columns(cell.simulation().metrics()),
               cell.simulation().checkpoints(),
-              new TreeMap<>(cell.simulation().schedule().facts()),
+              new TreeMap<>(cell.simulation().facts()),
               byColumn(cell.simulation().rates()),
               byColumn(cell.simulation().bounds()),
               cell.simulation() instanceof Audit audit ? audit.terms() : null));

@@ -43,7 +43,7 @@ public final class ReplicaCodec {
     return (index, out) -> write(replicas.apply(index), out);
   }
 
-  private static void write(ReplicaResult result, DataOutput out) throws IOException {
+  public static void write(ReplicaResult result, DataOutput out) throws IOException {
     write(result.output(), out);
     out.writeInt(result.pairs().size());
     for (Pair pair : result.pairs()) {

@@ -3,7 +3,6 @@ package ballast.jobs.results;
 import static java.util.Objects.requireNonNull;
 
 import ballast.jobs.io.Location;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -30,13 +29,13 @@ import org.jspecify.annotations.Nullable;
  * Writes a table as one Parquet file. The footer comes last and only from {@link #finish}, so a
  * table that was cut short is an error in every reader, never a smaller table.
  */
-final class TableWriter implements Closeable {
+public final class TableWriter implements RowWriter {
   private static final long ROW_GROUP_BYTES = 16 << 20;
 
   private final OutputStream out;
   private final ParquetWriter<List<?>> writer;
 
-  TableWriter(Location file, List<Column> columns) throws IOException {
+  public TableWriter(Location file, List<Column> columns) throws IOException {
     out = file.create();
     writer =
         new Builder(new Sink(out), columns)
@@ -46,8 +45,9 @@ final class TableWriter implements Closeable {
             .build();
   }
 
-  /** Writes one row, given as consecutive groups of columns. NaN is written as null. */
-  void write(List<?>... groups) throws IOException {
+  /** NaN is written as null. */
+  @Override
+  public void write(List<?>... groups) throws IOException {
     List<Object> row = new ArrayList<>();
     for (List<?> group : groups) {
       row.addAll(group);
@@ -55,7 +55,8 @@ final class TableWriter implements Closeable {
     writer.write(row);
   }
 
-  void finish() throws IOException {
+  @Override
+  public void finish() throws IOException {
     writer.close();
   }
 

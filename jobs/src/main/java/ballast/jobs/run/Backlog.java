@@ -12,6 +12,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The replicas still to submit, costliest first, cut into tasks of about equal time. */
@@ -55,6 +56,13 @@ final class Backlog {
     }
     slices.removeAll(large);
     return large;
+  }
+
+  /** Removes the replicas of some cells. */
+  List<Slice> take(Set<String> cells) {
+    List<Slice> taken = slices.stream().filter(slice -> cells.contains(slice.cell())).toList();
+    slices.removeAll(taken);
+    return taken;
   }
 
   List<Task> nextWave(int cores) {

@@ -36,7 +36,7 @@ public final class Cluster implements AutoCloseable {
     }
   }
 
-  private static boolean isSubmitted() {
+  public static boolean isSubmitted() {
     return System.getProperty("spark.submit.deployMode") != null;
   }
 
@@ -65,7 +65,8 @@ public final class Cluster implements AutoCloseable {
     }
   }
 
-  JavaSparkContext context() {
+  /** Starts Spark if it has not started. */
+  public JavaSparkContext context() {
     if (context == null) {
       SparkConf settings =
           new SparkConf()

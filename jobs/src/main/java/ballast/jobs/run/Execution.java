@@ -2,6 +2,7 @@ package ballast.jobs.run;
 
 import ballast.jobs.results.Slice;
 import ballast.jobs.results.WorkLog;
+import ballast.jobs.study.Cell;
 import ballast.jobs.study.Study;
 import java.io.IOException;
 import java.util.HashSet;
@@ -27,6 +28,10 @@ final class Execution {
     this.work = work;
     this.listener = listener;
     this.backlog = backlog;
+  }
+
+  Cell cell(String id) {
+    return study.cells().stream().filter(cell -> cell.id().equals(id)).findFirst().orElseThrow();
   }
 
   static IOException failure(Exception cause) {

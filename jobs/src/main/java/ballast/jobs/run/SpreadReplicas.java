@@ -18,11 +18,7 @@ record SpreadReplicas(JavaSparkContext spark, Execution execution) implements Wo
           "fewer large replicas than cores, so their batches are spread over the executors");
     }
     for (Slice slice : slices) {
-      Cell cell =
-          execution.study.cells().stream()
-              .filter(candidate -> candidate.id().equals(slice.cell()))
-              .findFirst()
-              .orElseThrow();
+      Cell cell = execution.cell(slice.cell());
       Experiments experiments = new Experiments(List.of(cell));
       for (long replica = slice.first(); replica < slice.first() + slice.count(); replica++) {
         execution.showProgress(0, 0);

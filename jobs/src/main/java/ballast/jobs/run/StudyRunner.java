@@ -6,10 +6,13 @@ import ballast.jobs.results.Manifest;
 import ballast.jobs.results.ResultWriter;
 import ballast.jobs.results.Results;
 import ballast.jobs.results.Slice;
+import ballast.jobs.study.Cell;
+import ballast.jobs.study.PipelineExperiment;
 import ballast.jobs.study.Plan;
 import ballast.jobs.study.Study;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.apache.spark.api.java.JavaSparkContext;
 
 /** Runs a study into a directory, computing only the replicas that it does not hold yet. */
@@ -38,7 +41,14 @@ public final class StudyRunner {
       if (spark != null) {
         Execution execution = new Execution(study, writer.work(), listener, backlog);
         List<Slice> spread = backlog.takeSpreadable(spark.defaultParallelism());
+        List<Slice> pipelines =
+            backlog.take(
+                study.cells().stream()
+                    .filter(cell -> cell.simulation() instanceof PipelineExperiment)
+                    .map(Cell::id)
+                    .collect(Collectors.toSet()));
         new Waves(spark, execution).run(backlog);
+        new PipelineReplicas(spark, execution).run(pipelines);
         new SpreadReplicas(spark, execution).run(spread);
         listener.progress(backlog.replicas, backlog.replicas, 1);
       }

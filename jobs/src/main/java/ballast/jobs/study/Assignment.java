@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** A change to a study, from {@code --set path=value} or from one of its cases. */
 record Assignment(List<String> path, Node value) {
   private static final Set<String> TEXT_KEYS =
-      Set.of("name", "description", "data.path", "data.label");
+      Set.of("name", "description", "data.path", "data.label", "algorithm.path");
 
   static Assignment parse(String argument) {
     String origin = "--set " + Messages.printable(argument);

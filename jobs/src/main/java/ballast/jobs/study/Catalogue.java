@@ -36,6 +36,7 @@ import ballast.common.optim.LocalizedMirrorDescent;
 import ballast.common.optim.MirrorDescent;
 import ballast.common.optim.NoisyDescent;
 import ballast.common.optim.ObjectivePerturbation;
+import ballast.common.optim.QuasiNewton;
 import ballast.common.optim.Snowball;
 import ballast.common.optim.SpiderFrankWolfe;
 import ballast.common.optim.TreeFrankWolfe;
@@ -86,6 +87,8 @@ final class Catalogue {
           GradientAttack.PGD,
           Descent.GD,
           Descent.SGD,
+          QuasiNewton.KIND,
+          SavedPipeline.KIND,
           FrankWolfe.PLAIN,
           SpiderFrankWolfe.KIND,
           MirrorDescent.KIND,

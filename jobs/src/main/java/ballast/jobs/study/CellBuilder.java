@@ -6,6 +6,7 @@ import ballast.common.audit.AuditDesign;
 import ballast.common.data.HardInstance;
 import ballast.common.data.Population;
 import ballast.common.geometry.Constraint;
+import ballast.common.geometry.Unconstrained;
 import ballast.common.loss.HardLoss;
 import ballast.common.loss.Loss;
 import ballast.common.measure.Experiment;
@@ -77,6 +78,15 @@ record CellBuilder(
             audit.map(design -> design.rowNorm(population)).orElse(population.rowNorm()),
             population.largestEntry(),
             settings.build(Section.PRIVACY).map(Budget.class::cast).orElse(null));
+    if (part(settings, Section.ALGORITHM, Object.class) instanceof SavedPipeline pipeline) {
+      requirePlain(problem, neighbours, settings);
+      return new PipelineExperiment(
+          pipeline.address(tables),
+          population,
+          data instanceof TableSpec table ? tables.encoding(table, loss.classifies()) : null,
+          loss.classifies(),
+          neighbours);
+    }
     Schedule schedule = part(settings, Section.ALGORITHM, Algorithm.class).plan(problem);
     if (audit.isPresent()) {
       objective.requireCompatible();
@@ -98,6 +108,25 @@ record CellBuilder(
             requested,
             job == Job.EXCESS_RISK,
             settings.build(Section.SEARCH).map(NeighbourSearch.class::cast).orElse(null)));
+  }
+
+  /** A pipeline is fitted as it is, so whatever else would change the training must be absent. */
+  private void requirePlain(Problem problem, int neighbours, PointSettings settings) {
+    Objective objective = problem.objective();
+    boolean isPlain =
+        objective.attack().threat().radius() == 0
+            && objective.injection().equals(Injection.NONE)
+            && objective.penalty().equals(Penalty.NONE)
+            && problem.constraint() instanceof Unconstrained
+            && settings.build(Section.SEARCH).isEmpty()
+            && settings.build(Section.EVALUATION_ATTACK).isEmpty()
+            && checkpoints.within(Long.MAX_VALUE / 20_000).isEmpty();
+    if (job != Job.STABILITY || neighbours == 0 || !isPlain) {
+      throw BadInputException.about(
+          "algorithm.kind",
+          "a pipeline needs job: stability with at least one neighbour, and takes no attack,"
+              + " injection, penalty, constraint, search or checkpoints; remove those");
+    }
   }
 
   private static <T> T part(PointSettings settings, Section section, Class<T> type) {

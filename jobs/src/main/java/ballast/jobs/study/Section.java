@@ -24,7 +24,7 @@ enum Section {
   LOSS(null, null, Loss.class),
   ATTACK("none", "exact", Attack.class),
   EVALUATION_ATTACK(null, "exact", Attack.class),
-  ALGORITHM(null, null, Algorithm.class),
+  ALGORITHM(null, null, Algorithm.class, SavedPipeline.class),
   PRIVACY(null, "privacy", Budget.class),
   INJECTION("injection", "injection", Injection.class),
   PENALTY("penalty", "penalty", Penalty.class),

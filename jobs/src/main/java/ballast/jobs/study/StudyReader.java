@@ -178,7 +178,7 @@ public final class StudyReader {
   }
 
   private static Stream<String> privacyWarnings(Cell cell) {
-    return cell.simulation().schedule().guarantee().stream()
+    return cell.simulation().guarantee().stream()
         .flatMap(
             guarantee -> {
               long rows = cell.simulation().rows();

@@ -1,0 +1,133 @@
+package ballast.common.data;
+
+import ballast.common.random.NoiseSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** The rows of a real fit: blocks, one after another. */
+public final class RowBlocks implements Examples {
+  private static final long serialVersionUID = 1;
+
+  private final List<RowBlock> blocks;
+  private final long[] firstRows;
+  private final int dimension;
+
+  public RowBlocks(List<RowBlock> blocks, int dimension) {
+    this.blocks = List.copyOf(blocks);
+    this.dimension = dimension;
+    firstRows = new long[blocks.size() + 1];
+    for (int b = 0; b < blocks.size(); b++) {
+      firstRows[b + 1] = firstRows[b] + blocks.get(b).rows();
+    }
+  }
+
+  @Override
+  public long size() {
+    return firstRows[blocks.size()];
+  }
+
+  @Override
+  public int dimension() {
+    return dimension;
+  }
+
+  /** A copy in a uniformly random order. */
+  public RowBlocks shuffled(NoiseSource random) {
+    int[] order = IntStream.range(0, Math.toIntExact(size())).toArray();
+    List<RowBlock> copies = new ArrayList<>();
+    RowBlock.Builder builder = new RowBlock.Builder(dimension, copies::add);
+    SparseCursor cursor = entries();
+    for (int done = 0; done < order.length; done++) {
+      int pick = done + (int) (random.uniform() * (order.length - done));
+      int entries = cursor.moveTo(order[pick]);
+      order[pick] = order[done];
+      for (int entry = 0; entry < entries; entry++) {
+        builder.add(cursor.index(entry), cursor.value(entry));
+      }
+      builder.endRow(cursor.label());
+    }
+    builder.flush();
+    return new RowBlocks(copies, dimension);
+  }
+
+  @Override
+  public Optional<SparseCursor> sparseCursor() {
+    double stored = blocks.stream().mapToDouble(block -> block.values.length).sum();
+    return 4 * stored < (double) size() * dimension ? Optional.of(entries()) : Optional.empty();
+  }
+
+  /** A reader of the stored entries, however many there are. */
+  public SparseCursor entries() {
+    return new Position();
+  }
+
+  @Override
+  public Cursor cursor() {
+    Position position = new Position();
+    double[] features = new double[dimension];
+    return new Cursor() {
+      private int entries;
+
+      @Override
+      public double[] moveTo(long row) {
+        boolean wasDense = entries == dimension;
+        for (int entry = 0; entry < entries && !wasDense; entry++) {
+          features[position.index(entry)] = 0;
+        }
+        entries = position.moveTo(row);
+        if (position.block.isDense()) {
+          System.arraycopy(position.block.values, position.start, features, 0, dimension);
+          return features;
+        }
+        Arrays.fill(features, 0, wasDense ? dimension : 0, 0);
+        for (int entry = 0; entry < entries; entry++) {
+          features[position.index(entry)] = position.value(entry);
+        }
+        return features;
+      }
+
+      @Override
+      public double label() {
+        return position.label();
+      }
+    };
+  }
+
+  private final class Position implements SparseCursor {
+    private int current;
+    private RowBlock block = blocks.get(0);
+    private int start;
+    private double label;
+
+    @Override
+    public int moveTo(long row) {
+      if (row < firstRows[current] || row >= firstRows[current + 1]) {
+        int found = Arrays.binarySearch(firstRows, row);
+        current = found >= 0 ? found : -found - 2;
+        block = blocks.get(current);
+      }
+      int within = (int) (row - firstRows[current]);
+      start = block.starts[within];
+      label = block.labels[within];
+      return block.starts[within + 1] - start;
+    }
+
+    @Override
+    public int index(int entry) {
+      return block.isDense() ? entry : block.indices[start + entry];
+    }
+
+    @Override
+    public double value(int entry) {
+      return block.values[start + entry];
+    }
+
+    @Override
+    public double label() {
+      return label;
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package ballast.common.model;
+
+import ballast.common.linalg.Kernels;
+import ballast.common.settings.BadInputException;
+
+/** One linear score for each class. θ holds each class's weights in turn, then any intercepts. */
+public record SoftmaxModel(int classes, boolean intercept) implements Model {
+  @Override
+  public int parameterCount(int dimension) {
+    return Math.multiplyExact(classes, intercept ? dimension + 1 : dimension);
+  }
+
+  @Override
+  public int penalisedCount(int dimension) {
+    return classes * dimension;
+  }
+
+  public double score(double[] theta, double[] x, int label) {
+    return Kernels.ACTIVE.dot(theta, label * x.length, x, x.length)
+        + (intercept ? theta[classes * x.length + label] : 0);
+  }
+
+  @Override
+  public Predictor predictor(int dimension) {
+    throw new BadInputException("a model with a score for each class needs the softmax loss");
+  }
+}

@@ -1,0 +1,23 @@
+package ballast.common.objective;
+
+import ballast.common.data.Examples;
+import java.io.Serializable;
+
+/**
+ * Rows that are held elsewhere, in shards. Their cursor streams them, and suits reading in order
+ * only.
+ */
+public interface ShardedExamples extends Examples {
+  /** A range of fewer rows than this is read through the cursor, and not sent for. */
+  long LARGE_BATCH = 1 << 16;
+
+  /**
+   * A pure computation on one shard's part of a batch, so that it can be retried. It adds no noise.
+   */
+  interface Task extends Serializable {
+    double[] sum(Examples shard, Batch rows, int shardIndex);
+  }
+
+  /** The sum of a task's results, which have a given length, over the shards. */
+  double[] sum(Batch batch, int length, Task task);
+}

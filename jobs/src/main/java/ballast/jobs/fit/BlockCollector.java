@@ -1,0 +1,61 @@
+package ballast.jobs.fit;
+
+import ballast.common.data.RowBlock;
+import ballast.jobs.input.RemarkTally;
+import ballast.jobs.input.TableInput;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Gathers a table's rows into blocks for training. */
+public final class BlockCollector extends RemarkTally {
+  private static final class TooLarge extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  private final List<RowBlock> blocks = new ArrayList<>();
+  private final RowBlock.Builder builder;
+  private final LabelScale scale;
+  private long bytes;
+
+  public BlockCollector(int dimension, LabelScale scale, long mostBytes) {
+    this.scale = scale;
+    builder =
+        new RowBlock.Builder(
+            dimension,
+            block -> {
+              blocks.add(block);
+              bytes += block.bytes();
+              if (bytes > mostBytes) {
+                throw new TooLarge();
+              }
+            });
+  }
+
+  @Override
+  public void add(int index, double value) {
+    builder.add(index, value);
+  }
+
+  @Override
+  public void endRow(double label, List<String> kept) {
+    super.endRow(label, kept);
+    builder.endRow(scale.apply(label));
+  }
+
+  /** Reads a whole table, or gives up, keeping nothing, once its rows pass the limit. */
+  public boolean readAll(TableInput input) {
+    try {
+      input.read(this);
+      builder.flush();
+      return true;
+    } catch (TooLarge unused) {
+      blocks.clear();
+      return false;
+    }
+  }
+
+  public List<RowBlock> finish() {
+    builder.flush();
+    return blocks;
+  }
+}

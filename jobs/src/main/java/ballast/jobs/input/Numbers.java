@@ -1,0 +1,32 @@
+package ballast.jobs.input;
+
+import java.io.Serializable;
+
+/** A way of reading numbers from cells. */
+interface Numbers extends Serializable {
+  /** The finite number that the text spells, or NaN. */
+  double parse(String text);
+
+  default boolean isAmbiguous(String text) {
+    return false;
+  }
+
+  /** Takes either decimal mark, judging each cell alone. */
+  record EitherMark(boolean commaIsDecimal) implements Numbers {
+    @Override
+    public double parse(String text) {
+      double byPoint = DecimalMark.POINT.parse(text);
+      if (!Double.isNaN(byPoint) && !(commaIsDecimal && text.indexOf(',') >= 0)) {
+        return byPoint;
+      }
+      double byComma = DecimalMark.COMMA.parse(text);
+      return Double.isNaN(byComma) ? byPoint : byComma;
+    }
+
+    @Override
+    public boolean isAmbiguous(String text) {
+      return text.indexOf(',') >= 0
+          && Math.abs(DecimalMark.POINT.parse(text) - DecimalMark.COMMA.parse(text)) > 0;
+    }
+  }
+}

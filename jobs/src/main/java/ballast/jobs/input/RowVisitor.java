@@ -1,0 +1,17 @@
+package ballast.jobs.input;
+
+import java.util.List;
+
+/** Receives a table's rows as features. */
+public interface RowVisitor extends Entries {
+  /**
+   * Ends a row.
+   *
+   * @param label a class's position or a number; NaN if the row is to have no effect
+   * @param kept the row's own cells, if they were asked for
+   */
+  void endRow(double label, List<String> kept);
+
+  /** Hears of something in the row under way. The place is for messages. */
+  default void remark(String column, Remark remark, Object place) {}
+}

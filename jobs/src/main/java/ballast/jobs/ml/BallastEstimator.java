@@ -1,0 +1,435 @@
+package ballast.jobs.ml;
+
+import ballast.common.data.RowBlock;
+import ballast.common.settings.BadInputException;
+import ballast.jobs.fit.FittedModel;
+import ballast.jobs.fit.LabelScale;
+import ballast.jobs.fit.Trainer;
+import ballast.jobs.input.Encoding;
+import ballast.jobs.input.Labels;
+import ballast.jobs.io.Messages;
+import ballast.jobs.study.Recipe;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.ml.Estimator;
+import org.apache.spark.ml.attribute.Attribute;
+import org.apache.spark.ml.attribute.AttributeGroup;
+import org.apache.spark.ml.attribute.BinaryAttribute;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.param.BooleanParam;
+import org.apache.spark.ml.param.DoubleParam;
+import org.apache.spark.ml.param.IntParam;
+import org.apache.spark.ml.param.LongParam;
+import org.apache.spark.ml.param.Param;
+import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.param.ParamValidators;
+import org.apache.spark.ml.param.StringArrayParam;
+import org.apache.spark.ml.util.DefaultParamsWritable;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * What the classifier and the regressor share. With {@code epsilon} and {@code delta} a fit is
+ * private, with {@code attackRadius} it is robust, and with neither it runs to convergence.
+ *
+ * @param <E> the estimator itself, for chained setters
+ */
+public abstract class BallastEstimator<E extends BallastEstimator<E, M>, M extends BallastModel<M>>
+    extends Estimator<M> implements DefaultParamsWritable {
+  private static final long serialVersionUID = 1;
+
+  private final String uid;
+  private final Param<String> featuresCol;
+  private final Param<String> labelCol;
+  private final Param<String> predictionCol;
+  private final Param<String> loss;
+  private final Param<String> algorithm;
+  private final DoubleParam epsilon;
+  private final DoubleParam delta;
+  private final Param<String> adjacency;
+  private final LongParam declaredRows;
+  private final Param<String> attackNorm;
+  private final DoubleParam attackRadius;
+  private final DoubleParam l1Penalty;
+  private final DoubleParam l2Penalty;
+  private final BooleanParam fitIntercept;
+  private final IntParam numFeatures;
+  private final IntParam numAttackable;
+  private final StringArrayParam options;
+  private final LongParam insecureSeed;
+
+  BallastEstimator(String uid, String defaultLoss) {
+    this.uid = uid;
+    featuresCol = new Param<>(this, "featuresCol", "the column of feature vectors");
+    labelCol = new Param<>(this, "labelCol", "the column of labels");
+    predictionCol = new Param<>(this, "predictionCol", "the column for predictions");
+    loss = new Param<>(this, "loss", "a loss's kind");
+    algorithm =
+        new Param<>(
+            this,
+            "algorithm",
+            "an algorithm's kind; by default dp-sgd if private, and otherwise lbfgs");
+    epsilon =
+        new DoubleParam(
+            this,
+            "epsilon",
+            "the privacy budget of each fit",
+            ParamValidators.inRange(0, Double.MAX_VALUE, false, true));
+    delta =
+        new DoubleParam(
+            this,
+            "delta",
+            "well below 1 over the number of rows",
+            ParamValidators.inRange(0, 1, false, false));
+    adjacency = new Param<>(this, "adjacency", "replace-one (the default) or add-remove");
+    declaredRows =
+        new LongParam(
+            this,
+            "declaredRows",
+            "under add-remove, the size to plan for in place of the count",
+            ParamValidators.gt(0));
+    attackNorm = new Param<>(this, "attackNorm", "l2 (the default) or linf");
+    attackRadius =
+        new DoubleParam(
+            this,
+            "attackRadius",
+            "how far an attack may move the features",
+            ParamValidators.inRange(0, Double.MAX_VALUE));
+    l1Penalty =
+        new DoubleParam(
+            this,
+            "l1Penalty",
+            "the factor on the weights' L1 norm",
+            ParamValidators.inRange(0, Double.MAX_VALUE));
+    l2Penalty =
+        new DoubleParam(
+            this,
+            "l2Penalty",
+            "the factor on half the weights' squared L2 norm",
+            ParamValidators.inRange(0, Double.MAX_VALUE));
+    fitIntercept = new BooleanParam(this, "fitIntercept", "true by default");
+    numFeatures =
+        new IntParam(
+            this,
+            "numFeatures",
+            "the vectors' size, if the column's metadata lacks it",
+            ParamValidators.gt(0));
+    numAttackable =
+        new IntParam(
+            this,
+            "numAttackable",
+            "how many leading features an attack may move",
+            ParamValidators.gtEq(0));
+    options =
+        new StringArrayParam(this, "options", "any other of a study's keys, each as path=value");
+    insecureSeed =
+        new LongParam(this, "insecureSeed", "makes the fit repeat itself, and voids its guarantee");
+    setDefault(featuresCol, "features");
+    setDefault(labelCol, "label");
+    setDefault(predictionCol, "prediction");
+    setDefault(loss, defaultLoss);
+  }
+
+  @Override
+  public final String uid() {
+    return uid;
+  }
+
+  public Param<String> featuresCol() {
+    return featuresCol;
+  }
+
+  public E setFeaturesCol(String value) {
+    return with(featuresCol, value);
+  }
+
+  public Param<String> labelCol() {
+    return labelCol;
+  }
+
+  public E setLabelCol(String value) {
+    return with(labelCol, value);
+  }
+
+  public Param<String> predictionCol() {
+    return predictionCol;
+  }
+
+  public E setPredictionCol(String value) {
+    return with(predictionCol, value);
+  }
+
+  public Param<String> loss() {
+    return loss;
+  }
+
+  public E setLoss(String value) {
+    return with(loss, value);
+  }
+
+  public Param<String> algorithm() {
+    return algorithm;
+  }
+
+  public E setAlgorithm(String value) {
+    return with(algorithm, value);
+  }
+
+  public DoubleParam epsilon() {
+    return epsilon;
+  }
+
+  public E setEpsilon(double value) {
+    return with(epsilon, value);
+  }
+
+  public DoubleParam delta() {
+    return delta;
+  }
+
+  public E setDelta(double value) {
+    return with(delta, value);
+  }
+
+  public Param<String> adjacency() {
+    return adjacency;
+  }
+
+  public E setAdjacency(String value) {
+    return with(adjacency, value);
+  }
+
+  public LongParam declaredRows() {
+    return declaredRows;
+  }
+
+  public E setDeclaredRows(long value) {
+    return with(declaredRows, value);
+  }
+
+  public Param<String> attackNorm() {
+    return attackNorm;
+  }
+
+  public E setAttackNorm(String value) {
+    return with(attackNorm, value);
+  }
+
+  public DoubleParam attackRadius() {
+    return attackRadius;
+  }
+
+  public E setAttackRadius(double value) {
+    return with(attackRadius, value);
+  }
+
+  public DoubleParam l1Penalty() {
+    return l1Penalty;
+  }
+
+  public E setL1Penalty(double value) {
+    return with(l1Penalty, value);
+  }
+
+  public DoubleParam l2Penalty() {
+    return l2Penalty;
+  }
+
+  public E setL2Penalty(double value) {
+    return with(l2Penalty, value);
+  }
+
+  public BooleanParam fitIntercept() {
+    return fitIntercept;
+  }
+
+  public E setFitIntercept(boolean value) {
+    return with(fitIntercept, value);
+  }
+
+  public IntParam numFeatures() {
+    return numFeatures;
+  }
+
+  public E setNumFeatures(int value) {
+    return with(numFeatures, value);
+  }
+
+  public IntParam numAttackable() {
+    return numAttackable;
+  }
+
+  public E setNumAttackable(int value) {
+    return with(numAttackable, value);
+  }
+
+  public StringArrayParam options() {
+    return options;
+  }
+
+  public E setOptions(String... value) {
+    return with(options, value.clone());
+  }
+
+  public LongParam insecureSeed() {
+    return insecureSeed;
+  }
+
+  public E setInsecureSeed(long value) {
+    return with(insecureSeed, value);
+  }
+
+  @SuppressWarnings("unchecked") // E is the class of this.
+  final <T> E with(Param<T> param, T value) {
+    return (E) set(param, value);
+  }
+
+  /** The label's classes or bounds, from the parameters and the column's metadata. */
+  abstract Labels labels(Dataset<?> data, boolean isPrivate);
+
+  abstract List<Double> weightsOfClasses();
+
+  abstract M model(FittedModel fitted);
+
+  private Recipe recipe() {
+    Map<Param<?>, String> paths = new LinkedHashMap<>();
+    paths.putAll(
+        Map.of(
+            loss,
+            "loss.kind",
+            algorithm,
+            "algorithm.kind",
+            epsilon,
+            "privacy.epsilon",
+            delta,
+            "privacy.delta",
+            adjacency,
+            "privacy.adjacency"));
+    paths.putAll(
+        Map.of(
+            attackNorm,
+            "attack.norm",
+            attackRadius,
+            "attack.radius",
+            l1Penalty,
+            "penalty.l1",
+            l2Penalty,
+            "penalty.l2",
+            fitIntercept,
+            "model.intercept"));
+    List<String> changes = new ArrayList<>();
+    paths.forEach(
+        (param, path) -> {
+          if (isDefined(param)) {
+            changes.add(path + "=" + getOrDefault(param));
+          }
+        });
+    changes.addAll(isSet(options) ? List.of(getOrDefault(options)) : List.of());
+    return new Recipe(changes);
+  }
+
+  @Override
+  public StructType transformSchema(StructType schema) {
+    if (!(Frames.field(schema, getOrDefault(labelCol)).dataType()
+        instanceof org.apache.spark.sql.types.NumericType)) {
+      throw new BadInputException(
+          "the column "
+              + Messages.quote(getOrDefault(labelCol))
+              + " must hold numbers; make it with SchemaEncoder");
+    }
+    Frames.vectorField(schema, getOrDefault(featuresCol));
+    return Frames.with(
+        schema,
+        DataTypes.createStructField(getOrDefault(predictionCol), DataTypes.DoubleType, true));
+  }
+
+  @Override
+  public final M fit(Dataset<?> data) {
+    transformSchema(data.schema());
+    Recipe recipe = recipe();
+    AttributeGroup described =
+        AttributeGroup.fromStructField(data.schema().apply(getOrDefault(featuresCol)));
+    Dataset<Row> pairs =
+        data.select(
+            Frames.column(getOrDefault(featuresCol)),
+            Frames.column(getOrDefault(labelCol)).cast(DataTypes.DoubleType));
+    int dimension = dimension(described, pairs, recipe.isPrivate());
+    Trainer trainer =
+        new Trainer(
+            recipe,
+            new Encoding(List.of(), labels(data, recipe.isPrivate()), dimension, 0),
+            attackable(described, dimension),
+            weightsOfClasses(),
+            optional(declaredRows),
+            optional(insecureSeed));
+    try (ExecutorRows rows =
+        new ExecutorRows(blocks(pairs, dimension, trainer.labelScale()), dimension)) {
+      return copyValues(model(trainer.fit(rows)).setParent(this), ParamMap.empty());
+    }
+  }
+
+  private OptionalLong optional(LongParam param) {
+    return isSet(param) ? OptionalLong.of((Long) getOrDefault(param)) : OptionalLong.empty();
+  }
+
+  private int dimension(AttributeGroup described, Dataset<Row> pairs, boolean isPrivate) {
+    if (isSet(numFeatures) || described.size() > 0) {
+      return isSet(numFeatures) ? (Integer) getOrDefault(numFeatures) : described.size();
+    }
+    List<Row> first = isPrivate ? List.of() : pairs.takeAsList(1);
+    if (first.isEmpty() || first.get(0).isNullAt(0)) {
+      throw new BadInputException(
+          "the number of features must be public, or known from the first row, and this column's"
+              + " metadata lacks it; call setNumFeatures");
+    }
+    return first.get(0).<Vector>getAs(0).size();
+  }
+
+  /**
+   * By default all features, or those before the categories that {@link SchemaEncoder} puts last.
+   */
+  private int attackable(AttributeGroup described, int dimension) {
+    if (isSet(numAttackable)) {
+      return Math.min(dimension, (Integer) getOrDefault(numAttackable));
+    }
+    Attribute[] attributes =
+        described.attributes().isDefined() ? described.attributes().get() : new Attribute[0];
+    int count = attributes.length == dimension ? dimension : -1;
+    while (count > 0 && attributes[count - 1] instanceof BinaryAttribute) {
+      count--;
+    }
+    return count < 0 ? dimension : count;
+  }
+
+  /** A row without a label or a vector of the right size becomes an empty slot. */
+  private static JavaRDD<RowBlock> blocks(Dataset<Row> pairs, int dimension, LabelScale scale) {
+    return pairs
+        .javaRDD()
+        .mapPartitions(
+            rows ->
+                new Blocks<>(
+                    rows,
+                    dimension,
+                    (row, builder) -> {
+                      if (row.get(0) instanceof Vector features
+                          && features.size() == dimension
+                          && !row.isNullAt(1)) {
+                        Frames.addEntries(features, builder::add);
+                        builder.endRow(scale.apply(row.getDouble(1)));
+                      } else {
+                        builder.endRow(Double.NaN);
+                      }
+                    }));
+  }
+
+  @Override
+  public final Estimator<M> copy(ParamMap extra) {
+    return defaultCopy(extra);
+  }
+}

@@ -1,0 +1,67 @@
+package ballast.jobs.ml;
+
+import ballast.common.data.RowBlock;
+import ballast.common.settings.BadInputException;
+import ballast.jobs.fit.BlockCollector;
+import ballast.jobs.fit.FittedModel;
+import ballast.jobs.fit.LabelScale;
+import ballast.jobs.fit.Trainer;
+import ballast.jobs.input.TableInput;
+import ballast.jobs.io.Location;
+import ballast.jobs.io.Messages;
+import ballast.jobs.run.Cluster;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.ml.PipelineModel;
+import org.apache.spark.sql.SparkSession;
+
+/** What the command line needs Spark for. */
+public final class SparkFits {
+  private SparkFits() {}
+
+  /** Fits a table whose parts the executors read, each one whole. */
+  public static FittedModel train(Cluster cluster, TableInput input, Trainer trainer) {
+    int dimension = input.encoding().dimension();
+    LabelScale scale = trainer.labelScale();
+    JavaRDD<RowBlock> blocks =
+        cluster
+            .context()
+            .parallelize(
+                IntStream.range(0, input.partCount()).boxed().toList(),
+                Math.min(input.partCount(), 4 * cluster.context().defaultParallelism()))
+            .mapPartitions(
+                parts ->
+                    org.apache.commons.collections4.IteratorUtils.chainedIterator(
+                        org.apache.commons.collections4.IteratorUtils.transformedIterator(
+                            parts,
+                            part -> {
+                              BlockCollector collector =
+                                  new BlockCollector(dimension, scale, Long.MAX_VALUE);
+                              input.read(part, collector);
+                              return collector.finish().iterator();
+                            })));
+    try (ExecutorRows rows = new ExecutorRows(blocks, dimension)) {
+      return trainer.fit(rows);
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) { // Spark throws its checked exceptions without declaring them.
+      Throwable cause = org.apache.commons.lang3.exception.ExceptionUtils.getRootCause(e);
+      throw cause instanceof BadInputException mistake
+          ? mistake
+          : new UncheckedIOException(
+              "a Spark job failed: " + Messages.reason(cause), new IOException(e));
+    }
+  }
+
+  /** Saves a model as a pipeline of stock stages. */
+  public static void export(Cluster cluster, FittedModel model, Location folder)
+      throws IOException {
+    PipelineModel stock = StockModels.pipeline(model);
+    stock
+        .write()
+        .session(SparkSession.builder().sparkContext(cluster.context().sc()).getOrCreate())
+        .save(folder.address());
+  }
+}

@@ -1,0 +1,54 @@
+package ballast.submit;
+
+import ballast.common.settings.BadInputException;
+import ballast.jobs.fit.FittedModel;
+import ballast.jobs.fit.ModelFile;
+import ballast.jobs.io.Location;
+import ballast.jobs.io.Messages;
+import ballast.jobs.io.Source;
+import ballast.jobs.ml.SparkFits;
+import ballast.jobs.run.Cluster;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The verb {@code export}. */
+@Command(
+    name = "export",
+    description =
+        "Saves a model and its encoding as an MLlib PipelineModel of stock stages, which loads"
+            + " without Ballast.",
+    footer = {"", "Example:", "  ballast export --model private --out for-serving"})
+final class ExportCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = "--model",
+      paramLabel = "DIR",
+      required = true,
+      description = "A folder that 'ballast train' wrote.")
+  String model;
+
+  @Option(names = "--out", paramLabel = "DIR", required = true, description = "A new folder.")
+  String out;
+
+  @Override
+  public Integer call() throws IOException {
+    FittedModel fitted = ModelFile.open(Source.of(model));
+    Location folder = Location.of(out);
+    if (folder.exists()) {
+      throw new BadInputException(folder + " already exists; give --out a new folder");
+    }
+    try (Cluster cluster = new Cluster("export", Optional.of("local[1]"))) {
+      SparkFits.export(cluster, fitted, folder);
+    }
+    spec.commandLine()
+        .getOut()
+        .println("Saved. Load it with PipelineModel.load(\"" + Messages.printable(out) + "\").");
+    return Main.DONE;
+  }
+}

@@ -1,0 +1,80 @@
+package ballast.submit;
+
+import ballast.common.settings.BadInputException;
+import ballast.jobs.fit.FittedModel;
+import ballast.jobs.fit.ModelFile;
+import ballast.jobs.fit.Predictions;
+import ballast.jobs.input.RemarkTally;
+import ballast.jobs.input.TableInput;
+import ballast.jobs.io.Location;
+import ballast.jobs.io.Messages;
+import ballast.jobs.io.Source;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The verb {@code predict}. */
+@Command(
+    name = "predict",
+    description =
+        "Writes a table's rows with a model's predictions beside them. Columns are matched by"
+            + " name.",
+    footer = {"", "Example:", "  ballast predict --model private --data new.csv --out scored.csv"})
+final class PredictCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+  @Mixin DataArguments data;
+
+  @Option(
+      names = "--model",
+      paramLabel = "DIR",
+      required = true,
+      description = "A folder that 'ballast train' wrote.")
+  String model;
+
+  @Option(
+      names = "--out",
+      paramLabel = "FILE",
+      required = true,
+      description = "Ending in .csv or .parquet.")
+  String out;
+
+  @Option(names = "--overwrite", description = "Replaces the file if it exists.")
+  boolean overwrite;
+
+  @Override
+  public Integer call() throws Exception {
+    return Flags.naming(this::predict);
+  }
+
+  private int predict() throws IOException {
+    Location file = Location.of(out);
+    if (!file.name().matches("(?is).*\\.(csv|parquet)")) {
+      throw new BadInputException("--out must end in .csv or .parquet, which decides its format");
+    }
+    FittedModel fitted = ModelFile.open(Source.of(model));
+    TableInput input =
+        TableInput.matching(data.recipe(List.of()).table(), fitted.encoding(), false);
+    if (file.exists() && (!overwrite || file.isFolder() || input.reads(file))) {
+      throw new BadInputException(
+          file
+              + " already exists; give --out another file, or unless it is the data itself, add"
+              + " --overwrite");
+    }
+    // A first pass finds any bad row before the old file is lost.
+    RemarkTally tally = new RemarkTally();
+    input.read(tally);
+    Predictions.write(fitted, input, file);
+    Stream.concat(input.notes().stream(), tally.alterations().stream())
+        .forEach(note -> spec.commandLine().getErr().println(Messages.printable(note)));
+    spec.commandLine()
+        .getOut()
+        .println(Messages.count(tally.rows(), "row") + " written to " + Messages.printable(out));
+    return Main.DONE;
+  }
+}

@@ -1,0 +1,288 @@
+package ballast.submit;
+
+import ballast.common.privacy.Guarantee;
+import ballast.common.settings.BadInputException;
+import ballast.common.settings.Key;
+import ballast.common.settings.Words;
+import ballast.jobs.fit.BlockCollector;
+import ballast.jobs.fit.FitRows;
+import ballast.jobs.fit.FittedModel;
+import ballast.jobs.fit.ModelFile;
+import ballast.jobs.fit.Trainer;
+import ballast.jobs.input.Labels;
+import ballast.jobs.input.TableInput;
+import ballast.jobs.io.Location;
+import ballast.jobs.io.Messages;
+import ballast.jobs.io.Source;
+import ballast.jobs.ml.SparkFits;
+import ballast.jobs.run.Cluster;
+import ballast.jobs.study.Recipe;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The verb {@code train}. */
+@Command(
+    name = "train",
+    sortOptions = false,
+    description = "Fits one model on a table: private, robust, both or neither.",
+    footer = {
+      "",
+      "Examples:",
+      "  ballast train --data loans.csv --label repaid --model plain",
+      "  ballast train --data loans.csv --label repaid --model private \\",
+      "      --schema loans.yaml --epsilon 1 --delta 1e-6",
+      "  ballast train --data loans.csv --label repaid --schema loans.yaml --check"
+    })
+final class TrainCommand implements Callable<Integer> {
+  private static final Key<Long> ROWS = Key.whole("rows", 1, 1_000_000_000_000L);
+  private static final Key<Long> SEED = Key.whole("insecure-seed", Long.MIN_VALUE, Long.MAX_VALUE);
+  private static final Key<Double> WEIGHT = Key.positive("class-weights");
+
+  @Spec CommandSpec spec;
+  @Mixin DataArguments data;
+
+  @Option(names = "--label", paramLabel = "COLUMN", description = "The column to predict.")
+  @Nullable String label;
+
+  @Option(
+      names = "--loss",
+      paramLabel = "KIND",
+      description = "logistic (the default, for any number of classes), squared, hinge, ...")
+  @Nullable String loss;
+
+  @Option(names = "--model", paramLabel = "DIR", description = "Where the model goes.")
+  @Nullable String model;
+
+  @Option(names = "--overwrite", description = "Replaces a model that is there.")
+  boolean overwrite;
+
+  @Option(
+      names = "--algorithm",
+      paramLabel = "KIND",
+      description = "Default: dp-sgd if private, and otherwise lbfgs.")
+  @Nullable String algorithm;
+
+  @Option(
+      names = "--epsilon",
+      paramLabel = "E",
+      description = "Makes the fit private, with --delta and --schema.")
+  @Nullable String epsilon;
+
+  @Option(
+      names = "--delta",
+      paramLabel = "D",
+      description = "Well below 1 over the number of rows.")
+  @Nullable String delta;
+
+  @Option(
+      names = "--schema",
+      paramLabel = "FILE",
+      description = "The public bounds and categories of the columns to use.")
+  @Nullable String schema;
+
+  @Option(
+      names = "--adjacency",
+      paramLabel = "KIND",
+      description = "replace-one (the default) or add-remove.")
+  @Nullable String adjacency;
+
+  @Option(
+      names = "--rows",
+      paramLabel = "N",
+      description = "Under add-remove, a public size in place of the count.")
+  @Nullable String rows;
+
+  @Option(
+      names = "--attack-radius",
+      paramLabel = "R",
+      description = "Makes the fit robust, in scaled units.")
+  @Nullable String attackRadius;
+
+  @Option(names = "--attack-norm", paramLabel = "NORM", description = "l2 (the default) or linf.")
+  @Nullable String attackNorm;
+
+  @Option(
+      names = "--class-weights",
+      paramLabel = "W",
+      split = ",",
+      description = "A public weight for each class, in order.")
+  List<String> classWeights = new ArrayList<>();
+
+  @Option(
+      names = "--check",
+      description =
+          "Fits nothing, and lists what a private fit would clamp or pass over. Its output is not"
+              + " private.")
+  boolean check;
+
+  @Option(
+      names = "--insecure-seed",
+      paramLabel = "N",
+      description = "Makes the fit repeat itself, and voids its guarantee.")
+  @Nullable String seed;
+
+  @Option(
+      names = "--master",
+      paramLabel = "URL",
+      description = "A Spark master, for rows that are too many for this JVM.")
+  @Nullable String master;
+
+  @Option(names = "--format", paramLabel = "FORMAT", description = "table (the default) or json.")
+  String format = "table";
+
+  @Override
+  public Integer call() throws Exception {
+    return Flags.naming(this::train);
+  }
+
+  private int train() throws IOException {
+    format = Flags.parse(Flags.FORMAT, format);
+    Recipe recipe = data.recipe(changes());
+    if (check) {
+      new RowCheck(TableInput.declared(recipe.table(), recipe.loss().classifies()))
+          .print(format, spec.commandLine().getOut());
+      return Main.DONE;
+    }
+    Location file = modelFile();
+    TableInput input =
+        recipe.isPrivate()
+            ? TableInput.declared(recipe.table(), recipe.loss().classifies())
+            : TableInput.inferred(
+                recipe.table(), Source::of, recipe.loss().classifies(), Labels.MOST_CLASSES);
+    Trainer trainer =
+        new Trainer(
+            recipe,
+            input.encoding(),
+            input.encoding().numeric(),
+            classWeights.stream().map(weight -> Flags.parse(WEIGHT, weight)).toList(),
+            whole(ROWS, rows),
+            whole(SEED, seed));
+    List<String> notes = new ArrayList<>(input.notes());
+    FittedModel fitted = fit(input, trainer, notes);
+    file.write(ModelFile.write(fitted));
+    if (recipe.isPrivate()) {
+      notes.add(
+          "A private fit says nothing about its rows. To see what it clamped or passed over, add"
+              + " --check, whose output is not private.");
+    }
+    fitted
+        .guarantee()
+        .filter(guarantee -> guarantee.delta() * (double) fitted.provenance().rows() >= 1)
+        .ifPresent(
+            guarantee ->
+                notes.add(
+                    "warning: --delta is at least 1 over the number of rows, which would allow a"
+                        + " whole row to be published; choose a much smaller one"));
+    notes.forEach(note -> spec.commandLine().getErr().println(Messages.printable(note)));
+    Answer.print(summary(fitted, recipe.isPrivate()), format, 6, spec.commandLine().getOut());
+    return Main.DONE;
+  }
+
+  private List<String> changes() {
+    List<String> changes = new ArrayList<>();
+    Flags.assign(changes, "data.label", label);
+    Flags.assign(changes, "data.schema", schema);
+    Flags.assign(changes, "loss.kind", loss);
+    Flags.assign(changes, "algorithm.kind", algorithm);
+    Flags.assign(changes, "privacy.epsilon", epsilon);
+    Flags.assign(changes, "privacy.delta", delta);
+    Flags.assign(changes, "privacy.adjacency", adjacency);
+    Flags.assign(changes, "attack.radius", attackRadius);
+    Flags.assign(changes, "attack.norm", attackNorm);
+    return changes;
+  }
+
+  private static OptionalLong whole(Key<Long> key, @Nullable String text) {
+    return text == null ? OptionalLong.empty() : OptionalLong.of(Flags.parse(key, text));
+  }
+
+  /** Checked before the fit, which may spend a budget. */
+  private Location modelFile() throws IOException {
+    if (model == null) {
+      throw new BadInputException("--model is missing; name a folder for the model");
+    }
+    Location folder = Location.of(model);
+    if (folder.exists()) {
+      List<String> contents =
+          folder.isFolder()
+              ? folder.children().stream()
+                  .map(Location::name)
+                  .filter(name -> !name.startsWith("."))
+                  .toList()
+              : List.of("");
+      if (!contents.isEmpty() && !(overwrite && contents.equals(List.of(ModelFile.NAME)))) {
+        throw new BadInputException(
+            folder
+                + (contents.equals(List.of(ModelFile.NAME))
+                    ? " already holds a model; add --overwrite, or"
+                    : " holds something other than a model of 'ballast train';")
+                + " give --model another folder");
+      }
+    }
+    return folder.child(ModelFile.NAME);
+  }
+
+  /** In this JVM, unless a cluster is named or the rows turn out to be too many. */
+  private FittedModel fit(TableInput input, Trainer trainer, List<String> notes) {
+    if (master == null && !Cluster.isSubmitted()) {
+      BlockCollector collector =
+          new BlockCollector(
+              input.encoding().dimension(),
+              trainer.labelScale(),
+              Runtime.getRuntime().maxMemory() / 3);
+      if (collector.readAll(input)) {
+        notes.addAll(trainer.recipe().isPrivate() ? List.of() : collector.alterations());
+        return trainer.fit(new FitRows.Local(collector.finish(), input.encoding().dimension()));
+      }
+    }
+    try (Cluster cluster = new Cluster("train", Optional.ofNullable(master))) {
+      return SparkFits.train(cluster, input, trainer);
+    }
+  }
+
+  private Map<String, @Nullable Object> summary(FittedModel fitted, boolean wasPrivate) {
+    Optional<Guarantee> guarantee = fitted.guarantee();
+    Map<String, @Nullable Object> summary = new LinkedHashMap<>();
+    summary.put("model", model);
+    summary.put("algorithm", fitted.provenance().settings().get("algorithm.kind"));
+    summary.put("rows", fitted.provenance().rows());
+    summary.put("features", fitted.encoding().dimension());
+    summary.put("label", fitted.encoding().labels().description());
+    summary.put("epsilon", guarantee.map(Guarantee::epsilon).orElse(null));
+    summary.put("delta", guarantee.map(Guarantee::delta).orElse(null));
+    summary.put("adjacency", guarantee.map(known -> Words.of(known.adjacency())).orElse(null));
+    summary.put(
+        "meaning",
+        guarantee
+            .map(
+                known ->
+                    (rows == null
+                            ? "The number of rows is treated as public."
+                            : "The declared number of rows is public, and the true one was not"
+                                + " used.")
+                        + " Each fit spends its budget again; 'ballast account --models' adds them"
+                        + " up."
+                        + (Boolean.TRUE.equals(
+                                fitted.provenance().settings().get("algorithm.noise-grid"))
+                            ? ""
+                            : " The guarantee does not cover the low bits of floating-point"
+                                + " noise."))
+            .orElse(
+                wasPrivate
+                    ? "This model has no guarantee: whoever knows the seed can subtract its noise."
+                    : "This model is not private."));
+    return summary;
+  }
+}
