@@ -28,7 +28,7 @@
     <javac.werror>true</javac.werror>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-test-sources/.* -XepDisableWarningsInGeneratedCode</errorprone>
     <root.directory>${maven.multiModuleProjectDirectory}</root.directory>
-    <!-- The long grids of slopes. -Dballast.skip=nothing runs them too, as CI does. -->
+    <!-- The long studies and audits. -Dballast.skip=nothing runs them too, as CI does. -->
     <ballast.skip>slow</ballast.skip>
     <!-- Tests that need reference tables look here, and skip when the directory is absent. -->
     <ballast.shared>${root.directory}/../shared</ballast.shared>
