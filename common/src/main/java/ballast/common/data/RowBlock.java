@@ -10,6 +10,8 @@ import java.util.stream.IntStream;
 public final class RowBlock implements Serializable {
   private static final long serialVersionUID = 1;
 
+  static final RowBlock EMPTY = new RowBlock(new int[1], new int[0], new double[0], new double[0]);
+
   /** Row i owns the values from {@code starts[i]} up to {@code starts[i + 1]}. */
   final int[] starts;
 
@@ -36,6 +38,11 @@ public final class RowBlock implements Serializable {
 
   public long bytes() {
     return 4L * indices.length + 8L * values.length + 12L * labels.length;
+  }
+
+  /** The most that a row adds to {@link #bytes}, on average, if none has more non-zero entries. */
+  public static long mostRowBytes(int entries, int dimension) {
+    return Math.min(12L * entries, 8L * dimension) + 12;
   }
 
   boolean isDense() {

@@ -98,7 +98,7 @@ public final class RowBlocks implements Examples {
 
   private final class Position implements SparseCursor {
     private int current;
-    private RowBlock block = blocks.get(0);
+    private RowBlock block = blocks.isEmpty() ? RowBlock.EMPTY : blocks.get(0);
     private int start;
     private double label;
 
