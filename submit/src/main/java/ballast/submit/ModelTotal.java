@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 
 /** What several fits on the same rows spend together. */
@@ -24,19 +25,19 @@ record ModelTotal(int models, Guarantee guarantee) {
    */
   static ModelTotal of(List<String> folders, Optional<Double> delta, Accountant accountant)
       throws IOException {
-    Map<String, Guarantee> fits = new LinkedHashMap<>();
+    Map<UUID, Guarantee> fits = new LinkedHashMap<>();
     for (String folder : folders) {
       for (FittedModel model : ModelFile.openAll(Source.of(folder))) {
-        fits.put(
-            org.apache.commons.codec.digest.DigestUtils.sha256Hex(ModelFile.write(model)),
+        FittedModel.Claim claim =
             model
-                .guarantee()
+                .claim()
                 .orElseThrow(
                     () ->
                         new BadInputException(
                             folder
                                 + " holds a model with no guarantee, so no total is finite; leave"
-                                + " it out only if it is never released")));
+                                + " it out only if it is never released"));
+        fits.put(claim.fitId(), claim.guarantee());
       }
     }
     Set<Adjacency> adjacencies =

@@ -66,7 +66,7 @@ final class PredictCommand implements Callable<Integer> {
               + " already exists; give --out another file, or unless it is the data itself, add"
               + " --overwrite");
     }
-    // A first pass finds any bad row before the old file is lost.
+    // A first pass finds any bad row before anything is written.
     RemarkTally tally = new RemarkTally();
     input.read(tally);
     Predictions.write(fitted, input, file);

@@ -20,6 +20,7 @@ record RowCheck(TableInput input) {
     if (format.equals("json")) {
       ObjectNode json =
           Json.MAPPER.createObjectNode().put("warning", WARNING).put("rows", tally.rows());
+      input.notes().forEach(json.putArray("notes")::add);
       ArrayNode findings = json.putArray("findings");
       tally
           .findings()
@@ -35,6 +36,7 @@ record RowCheck(TableInput input) {
       return;
     }
     out.println(WARNING);
+    input.notes().forEach(note -> out.println(Messages.printable(note)));
     out.println(
         Messages.count(tally.rows(), "row")
             + (tally.findings().isEmpty() ? ", all read as they are." : ":"));

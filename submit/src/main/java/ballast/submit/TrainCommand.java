@@ -10,9 +10,11 @@ import ballast.jobs.fit.FittedModel;
 import ballast.jobs.fit.ModelFile;
 import ballast.jobs.fit.Trainer;
 import ballast.jobs.input.Labels;
+import ballast.jobs.input.PrivacyUnit;
 import ballast.jobs.input.TableInput;
 import ballast.jobs.io.Location;
 import ballast.jobs.io.Messages;
+import ballast.jobs.io.Overwriting;
 import ballast.jobs.io.Source;
 import ballast.jobs.ml.SparkFits;
 import ballast.jobs.run.Cluster;
@@ -151,7 +153,7 @@ final class TrainCommand implements Callable<Integer> {
     format = Flags.parse(Flags.FORMAT, format);
     Recipe recipe = data.recipe(changes());
     if (check) {
-      new RowCheck(TableInput.declared(recipe.table(), recipe.loss().classifies()))
+      new RowCheck(TableInput.checked(recipe.table(), recipe.loss().classifies()))
           .print(format, spec.commandLine().getOut());
       return Main.DONE;
     }
@@ -171,7 +173,7 @@ final class TrainCommand implements Callable<Integer> {
             whole(SEED, seed));
     List<String> notes = new ArrayList<>(input.notes());
     FittedModel fitted = fit(input, trainer, notes);
-    file.write(ModelFile.write(fitted));
+    Overwriting.write(file, place -> place.write(ModelFile.write(fitted)));
     if (recipe.isPrivate()) {
       notes.add(
           "A private fit says nothing about its rows. To see what it clamped or passed over, add"
@@ -241,10 +243,12 @@ final class TrainCommand implements Callable<Integer> {
           new BlockCollector(
               input.encoding().dimension(),
               trainer.labelScale(),
-              Runtime.getRuntime().maxMemory() / 3);
+              Runtime.getRuntime().maxMemory() / 3,
+              trainer.footprint());
       if (collector.readAll(input)) {
         notes.addAll(trainer.recipe().isPrivate() ? List.of() : collector.alterations());
-        return trainer.fit(new FitRows.Local(collector.finish(), input.encoding().dimension()));
+        return trainer.fit(
+            new FitRows.Local(collector.finish(), input.encoding().dimension()), input.unit());
       }
     }
     try (Cluster cluster = new Cluster("train", Optional.ofNullable(master))) {
@@ -263,12 +267,17 @@ final class TrainCommand implements Callable<Integer> {
     summary.put("epsilon", guarantee.map(Guarantee::epsilon).orElse(null));
     summary.put("delta", guarantee.map(Guarantee::delta).orElse(null));
     summary.put("adjacency", guarantee.map(known -> Words.of(known.adjacency())).orElse(null));
+    summary.put("protected_unit", fitted.claim().map(claim -> Words.of(claim.unit())).orElse(null));
     summary.put(
         "meaning",
-        guarantee
+        fitted
+            .claim()
             .map(
-                known ->
-                    (rows == null
+                claim ->
+                    (claim.unit() == PrivacyUnit.LINE
+                            ? "The protected unit is one line of the file. "
+                            : "")
+                        + (rows == null
                             ? "The number of rows is treated as public."
                             : "The declared number of rows is public, and the true one was not"
                                 + " used.")

@@ -15,20 +15,32 @@ public final class BlockCollector extends RemarkTally {
   private final List<RowBlock> blocks = new ArrayList<>();
   private final RowBlock.Builder builder;
   private final LabelScale scale;
+  private final long mostBytes;
+  private final Footprint footprint;
   private long bytes;
 
   public BlockCollector(int dimension, LabelScale scale, long mostBytes) {
+    this(dimension, scale, mostBytes, Footprint.MEASURED);
+  }
+
+  public BlockCollector(int dimension, LabelScale scale, long mostBytes, Footprint footprint) {
     this.scale = scale;
+    this.mostBytes = mostBytes;
+    this.footprint = footprint;
     builder =
         new RowBlock.Builder(
             dimension,
             block -> {
               blocks.add(block);
               bytes += block.bytes();
-              if (bytes > mostBytes) {
-                throw new TooLarge();
-              }
+              requireRoom();
             });
+  }
+
+  private void requireRoom() {
+    if (footprint.bytes(rows(), bytes) > mostBytes) {
+      throw new TooLarge();
+    }
   }
 
   @Override
@@ -45,6 +57,7 @@ public final class BlockCollector extends RemarkTally {
   /** Reads a whole table, or gives up, keeping nothing, once its rows pass the limit. */
   public boolean readAll(TableInput input) {
     try {
+      requireRoom(); // A declared size decides even if there is no row.
       input.read(this);
       builder.flush();
       return true;

@@ -7,10 +7,12 @@ import ballast.common.loss.SoftmaxLoss;
 import ballast.common.privacy.Guarantee;
 import ballast.jobs.input.Encoding;
 import ballast.jobs.input.Entries;
+import ballast.jobs.input.PrivacyUnit;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,17 +21,22 @@ public final class FittedModel implements Serializable {
   private static final long serialVersionUID = 1;
 
   /**
+   * What a private fit promises.
+   *
+   * @param fitId tells a copy of a model from another fit with the same output; it is drawn apart
+   *     from the noise
+   */
+  public record Claim(Guarantee guarantee, PrivacyUnit unit, UUID fitId) implements Serializable {}
+
+  /**
    * How it was made.
    *
    * @param rows the size that its schedule was planned for, which is public
    * @param settings a study's keys, by path
-   * @param guarantee null unless the fit was private, with secure noise
+   * @param claim null unless the fit was private, with secure noise
    */
   public record Provenance(
-      long rows,
-      Map<String, Object> settings,
-      List<Double> classWeights,
-      @Nullable Guarantee guarantee)
+      long rows, Map<String, Object> settings, List<Double> classWeights, @Nullable Claim claim)
       implements Serializable {}
 
   private final Encoding encoding;
@@ -69,8 +76,12 @@ public final class FittedModel implements Serializable {
     return provenance;
   }
 
+  public Optional<Claim> claim() {
+    return Optional.ofNullable(provenance.claim());
+  }
+
   public Optional<Guarantee> guarantee() {
-    return Optional.ofNullable(provenance.guarantee());
+    return claim().map(Claim::guarantee);
   }
 
   /** 0 for regression. */

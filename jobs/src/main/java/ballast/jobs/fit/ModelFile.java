@@ -5,6 +5,7 @@ import ballast.common.privacy.Guarantee;
 import ballast.common.settings.BadInputException;
 import ballast.common.settings.Words;
 import ballast.jobs.input.Encoding;
+import ballast.jobs.input.PrivacyUnit;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Source;
 import ballast.jobs.results.Json;
@@ -16,6 +17,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.IntStream;
 
 /**
@@ -36,8 +38,7 @@ public final class ModelFile {
             .createObjectNode()
             .put("product", PRODUCT)
             .put("format_version", FORMAT_VERSION);
-    json.set(
-        "guarantee", model.guarantee().<JsonNode>map(ModelFile::describe).orElse(json.nullNode()));
+    json.set("guarantee", model.claim().<JsonNode>map(ModelFile::describe).orElse(json.nullNode()));
     json.put("rows", provenance.rows())
         .set("settings", Json.MAPPER.valueToTree(provenance.settings()));
     provenance.classWeights().forEach(json.putArray("class_weights")::add);
@@ -67,12 +68,15 @@ public final class ModelFile {
   }
 
   /** A guarantee as JSON, with the events that it was computed from. */
-  public static ObjectNode describe(Guarantee guarantee) {
+  private static ObjectNode describe(FittedModel.Claim claim) {
+    Guarantee guarantee = claim.guarantee();
     return Json.MAPPER
         .createObjectNode()
         .put("epsilon", guarantee.epsilon())
         .put("delta", guarantee.delta())
         .put("adjacency", Words.of(guarantee.adjacency()))
+        .put("protected_unit", Words.of(claim.unit()))
+        .put("fit_id", claim.fitId().toString())
         .put("method", guarantee.method())
         .put("caveat", guarantee.caveat())
         .set("event", EventJson.write(guarantee.event()));
@@ -143,16 +147,6 @@ public final class ModelFile {
                 .toArray());
     JsonNode intercept = json.required("intercept");
     JsonNode claim = json.required("guarantee");
-    Guarantee guarantee =
-        claim.isNull()
-            ? null
-            : new Guarantee(
-                EventJson.read(claim.required("event")),
-                EventJson.number(claim, "epsilon"),
-                EventJson.number(claim, "delta"),
-                Words.parse(claim.required("adjacency").asText(), Adjacency.class),
-                claim.required("method").asText(),
-                claim.required("caveat").asText());
     Map<String, Object> settings =
         Json.MAPPER.convertValue(
             json.required("settings"),
@@ -168,6 +162,19 @@ public final class ModelFile {
             json.required("rows").asLong(),
             settings,
             json.required("class_weights").valueStream().map(JsonNode::asDouble).toList(),
-            guarantee));
+            claim.isNull() ? null : claim(claim)));
+  }
+
+  private static FittedModel.Claim claim(JsonNode json) {
+    return new FittedModel.Claim(
+        new Guarantee(
+            EventJson.read(json.required("event")),
+            EventJson.number(json, "epsilon"),
+            EventJson.number(json, "delta"),
+            Words.parse(json.required("adjacency").asText(), Adjacency.class),
+            json.required("method").asText(),
+            json.required("caveat").asText()),
+        Words.parse(json.required("protected_unit").asText(), PrivacyUnit.class),
+        UUID.fromString(json.required("fit_id").asText()));
   }
 }

@@ -2,6 +2,7 @@ package ballast.jobs.fit;
 
 import ballast.jobs.input.TableInput;
 import ballast.jobs.io.Location;
+import ballast.jobs.io.Overwriting;
 import ballast.jobs.results.Column;
 import ballast.jobs.results.CsvTable;
 import ballast.jobs.results.RowWriter;
@@ -43,13 +44,16 @@ public final class Predictions extends Scorer {
           .classes()
           .forEach(name -> add(columns, "probability_" + name, Column.Type.DOUBLE));
     }
-    try (RowWriter out =
-        file.name().toLowerCase(Locale.ROOT).endsWith(".parquet")
-            ? new TableWriter(file, columns)
-            : new CsvTable(file, columns)) {
-      input.read(new Predictions(model, columns, out));
-      out.finish();
-    }
+    boolean isParquet = file.name().toLowerCase(Locale.ROOT).endsWith(".parquet");
+    Overwriting.write(
+        file,
+        place -> {
+          try (RowWriter out =
+              isParquet ? new TableWriter(place, columns) : new CsvTable(place, columns)) {
+            input.read(new Predictions(model, columns, out));
+            out.finish();
+          }
+        });
   }
 
   /** A name that is taken, in any case, gets a number. */

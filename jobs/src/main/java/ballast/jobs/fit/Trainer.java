@@ -18,12 +18,14 @@ import ballast.common.random.SeededNoise;
 import ballast.common.random.Streams;
 import ballast.common.settings.BadInputException;
 import ballast.jobs.input.Encoding;
+import ballast.jobs.input.PrivacyUnit;
 import ballast.jobs.io.Messages;
 import ballast.jobs.study.Recipe;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.UUID;
 
 /**
  * Fits one model with the code that studies and audits run.
@@ -56,6 +58,11 @@ public record Trainer(
 
   public LabelScale labelScale() {
     return LabelScale.of(encoding.labels(), recipe.hasIntercept());
+  }
+
+  /** Where a private fit runs, and whether it is refused, must not depend on its rows' values. */
+  public Footprint footprint() {
+    return recipe.isPrivate() ? Footprint.assumed(encoding, declaredRows) : Footprint.MEASURED;
   }
 
   /** The schedule for so many rows, unless a size was declared. */
@@ -94,6 +101,10 @@ public record Trainer(
   }
 
   public FittedModel fit(FitRows rows) {
+    return fit(rows, PrivacyUnit.ROW);
+  }
+
+  public FittedModel fit(FitRows rows, PrivacyUnit unit) {
     Recipe.Planned planned = plan(rows.size());
     Schedule schedule = planned.schedule();
     if (!recipe.isPrivate() && rows.emptySlots() > 0) {
@@ -130,7 +141,12 @@ public record Trainer(
             planned.problem().rows(),
             planned.settings(),
             classWeights,
-            insecureSeed.isPresent() ? null : schedule.guarantee().orElse(null)));
+            insecureSeed.isPresent()
+                ? null
+                : schedule
+                    .guarantee()
+                    .map(guarantee -> new FittedModel.Claim(guarantee, unit, UUID.randomUUID()))
+                    .orElse(null)));
   }
 
   private static boolean picksFewRows(Recipe.Planned planned) {

@@ -55,6 +55,18 @@ final class Cells {
     return cell.length() <= 4 && MISSING.contains(fold(cell));
   }
 
+  /**
+   * The number that a category spells, so that 1, +1, 1.0 and 1,0 are one; or NaN, as for 1,000.
+   */
+  static double number(String cell) {
+    double byPoint = DecimalMark.POINT.parse(cell);
+    if (cell.indexOf(',') < 0) {
+      return byPoint + 0.0; // Adding zero turns −0 into 0.
+    }
+    double byComma = DecimalMark.COMMA.parse(cell);
+    return Double.isNaN(byPoint) ? byComma + 0.0 : Double.isNaN(byComma) ? byPoint : Double.NaN;
+  }
+
   static boolean isDressedNumber(String cell) {
     return DRESSED_NUMBER.matcher(cell).matches();
   }

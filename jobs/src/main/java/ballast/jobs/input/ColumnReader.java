@@ -116,7 +116,14 @@ final class ColumnReader {
               + Messages.quote(spec.label())
               + "; check data.path and data.label");
     }
-    Labels labels = Labels.found(label, declared.get(used.get(LABEL)), classify, mostClasses);
+    Labels labels =
+        Labels.found(
+            label,
+            declared.get(used.get(LABEL)),
+            classify,
+            mostClasses,
+            categorical.contains(used.get(LABEL)));
+    labels.mergers(label).ifPresent(notes::add);
     Optional<DecimalMark> usual = ColumnProfile.usualMark(profiles, spec);
     List<Numbers> numbers =
         new ArrayList<>(

@@ -19,9 +19,10 @@ import java.util.stream.IntStream;
  * How a CSV file is laid out. The header is the first line that names the label, which tells title
  * lines from the table and the true separator from the others.
  *
- * @param headerLine 0 if there is no header; the columns are then named 1, 2, …
+ * @param preamble how many lines precede the rows, the header included
+ * @param hasHeader without one, the columns are named 1, 2, …
  */
-record CsvLayout(char separator, long headerLine, List<String> names) {
+record CsvLayout(char separator, long preamble, boolean hasHeader, List<String> names) {
   static final int MOST_COLUMNS = 16_384;
 
   private static final int SAMPLE_CHARACTERS = 1 << 20;
@@ -34,9 +35,16 @@ record CsvLayout(char separator, long headerLine, List<String> names) {
     }
   }
 
-  static CsvLayout headless(char separator, int width) {
+  static CsvLayout headed(char separator, long line, List<String> names) {
+    return new CsvLayout(separator, line, true, names);
+  }
+
+  static CsvLayout headless(char separator, long preamble, int width) {
     return new CsvLayout(
-        separator, 0, IntStream.rangeClosed(1, width).mapToObj(String::valueOf).toList());
+        separator,
+        preamble,
+        false,
+        IntStream.rangeClosed(1, width).mapToObj(String::valueOf).toList());
   }
 
   /**
@@ -83,7 +91,7 @@ record CsvLayout(char separator, long headerLine, List<String> names) {
     }
     List<Candidate> candidates = new ArrayList<>();
     for (char separator : spec.separators()) {
-      candidates.addAll(candidates(separator, sample));
+      candidates.addAll(candidates(separator, sample, spec.skippedLines()));
     }
     Comparator<Candidate> best =
         Comparator.comparing((Candidate c) -> !c.fitsNext())
@@ -101,10 +109,10 @@ record CsvLayout(char separator, long headerLine, List<String> names) {
                                 ? " is empty; check data.path"
                                 : " has no line with two or more columns; separate them by commas,"
                                     + " semicolons, tabs or |, or set data.format")));
-    if (!spec.settings().get(TableSpec.HEADER)) {
-      return headless(likeliest.separator(), likeliest.fields().size());
+    if (!spec.hasHeader()) {
+      return headless(likeliest.separator(), spec.skippedLines(), likeliest.fields().size());
     }
-    CsvLayout byShape = new CsvLayout(likeliest.separator(), likeliest.line(), likeliest.fields());
+    CsvLayout byShape = headed(likeliest.separator(), likeliest.line(), likeliest.fields());
     if (anchor.isEmpty()) {
       return byShape;
     }
@@ -117,7 +125,7 @@ record CsvLayout(char separator, long headerLine, List<String> names) {
             .min(Comparator.comparing((Candidate c) -> -c.named()).thenComparing(best));
     // Whoever asks for the anchor's column next will find that it is missing, and say so.
     return header
-        .map(found -> new CsvLayout(found.separator(), found.line(), found.fields()))
+        .map(found -> headed(found.separator(), found.line(), found.fields()))
         .orElse(byShape);
   }
 
@@ -148,10 +156,12 @@ record CsvLayout(char separator, long headerLine, List<String> names) {
             + hint);
   }
 
-  private static List<Candidate> candidates(char separator, String sample) throws IOException {
+  private static List<Candidate> candidates(char separator, String sample, long skipped)
+      throws IOException {
     List<CsvRecord> records = new ArrayList<>();
     try (CsvReader<CsvRecord> parser = parsing(separator).ofCsvRecord(sample)) {
       parser.stream()
+          .filter(record -> record.getStartingLineNumber() > skipped)
           .filter(record -> !String.join("", fields(record)).isEmpty())
           .limit(SAMPLE_RECORDS)
           .forEach(records::add);

@@ -13,10 +13,19 @@ import java.io.StringReader;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** The rows of one CSV file. */
-record CsvRows(TextFile file, CsvLayout layout) implements RowSource {
+/**
+ * The rows of one CSV file.
+ *
+ * @param keepsEmptyRows whether a line of nothing but separators is a row
+ */
+record CsvRows(TextFile file, CsvLayout layout, boolean keepsEmptyRows) implements RowSource {
   /** The parser accepts a quote that never closes. This last line then fails to come back. */
   private static final String END = "\uFFFFend";
+
+  @Override
+  public RowSource withEmptyRows() {
+    return new CsvRows(file, layout, true);
+  }
 
   @Override
   public List<String> names() {
@@ -41,11 +50,14 @@ record CsvRows(TextFile file, CsvLayout layout) implements RowSource {
                   + " the text");
         }
         List<String> fields = CsvLayout.fields(record);
-        boolean repeatsHeader = layout.headerLine() > 0 && fields.equals(names());
-        if (place.number() > layout.headerLine()
+        boolean repeatsHeader = layout.hasHeader() && fields.equals(names());
+        boolean isEmpty = fields.stream().allMatch(String::isEmpty);
+        if (place.number() > layout.preamble()
             && !repeatsHeader
-            && !fields.stream().allMatch(String::isEmpty)) {
-          requireWidth(fields, place);
+            && (!isEmpty || (keepsEmptyRows && fields.size() > 1))) {
+          if (!isEmpty) {
+            requireWidth(fields, place);
+          }
           visitor.accept(
               wanted.stream()
                   .map(column -> column < fields.size() ? fields.get(column) : "")

@@ -56,16 +56,30 @@ public sealed interface Feature extends Serializable {
     }
   }
 
-  /** One feature for each category. A missing or unknown category is all zeros. */
-  record OneHot(@Override String column, List<String> categories, Map<String, Integer> positions)
+  /**
+   * One feature for each category. A missing or unknown category is all zeros.
+   *
+   * @param numbers the positions of categories that are numbers, which a data frame may write as
+   *     1.0 for 1; −1 where two share a value
+   */
+  record OneHot(
+      @Override String column,
+      List<String> categories,
+      Map<String, Integer> positions,
+      Map<Double, Integer> numbers)
       implements Feature {
     public static OneHot of(String column, List<String> categories) {
       Map<String, Integer> positions = new HashMap<>();
+      Map<Double, Integer> numbers = new HashMap<>();
       for (int i = 0; i < categories.size(); i++) {
         positions.putIfAbsent(Cells.fold(categories.get(i)), i);
         positions.put(categories.get(i), i);
+        double number = Cells.number(categories.get(i));
+        if (!Double.isNaN(number)) {
+          numbers.merge(number, i, (one, other) -> -1);
+        }
       }
-      return new OneHot(column, List.copyOf(categories), positions);
+      return new OneHot(column, List.copyOf(categories), positions, numbers);
     }
 
     @Override
@@ -81,7 +95,8 @@ public sealed interface Feature extends Serializable {
     /** A cell's category, or −1. */
     int find(String cell) {
       Integer exact = positions.get(cell);
-      return exact != null ? exact : positions.getOrDefault(Cells.fold(cell), -1);
+      Integer spelled = exact != null ? exact : positions.get(Cells.fold(cell));
+      return spelled != null ? spelled : numbers.getOrDefault(Cells.number(cell), -1);
     }
   }
 }

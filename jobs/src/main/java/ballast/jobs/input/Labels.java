@@ -4,10 +4,14 @@ import ballast.common.settings.BadInputException;
 import ballast.jobs.input.ColumnProfile.Sighting;
 import ballast.jobs.io.Messages;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,14 +54,18 @@ public record Labels(String column, List<String> classes, double min, double max
 
   /** From the schema's categories, or else from what the column holds. */
   static Labels found(
-      ColumnProfile profile, Schema.@Nullable Column declared, boolean classify, int mostClasses) {
+      ColumnProfile profile,
+      Schema.@Nullable Column declared,
+      boolean classify,
+      int mostClasses,
+      boolean asWritten) {
     if (declared instanceof Schema.Categories) {
       return declared(profile.name, declared, mostClasses);
     }
     if (!classify && profile.looksNumeric()) {
       return of(profile.name, List.of());
     }
-    List<Sighting> found = firstSightings(profile);
+    List<Sighting> found = firstSightings(profile, asWritten);
     if (found.size() > mostClasses) {
       throw profile.error(
           found.get(mostClasses),
@@ -77,53 +85,97 @@ public record Labels(String column, List<String> classes, double min, double max
               + Messages.quote(profile.name)
               + " has fewer than two classes; check data.label");
     }
-    return of(profile.name, distinct(profile).stream().map(Sighting::cell).toList());
+    return of(profile.name, distinct(profile, asWritten));
   }
 
-  private static List<Sighting> firstSightings(ColumnProfile profile) {
+  /** Words for yes and no are merged only if that leaves two classes. */
+  private static List<Sighting> firstSightings(ColumnProfile profile, boolean asWritten) {
+    if (asWritten) {
+      return List.copyOf(profile.values());
+    }
+    List<Sighting> answers = firstOfEach(profile, Labels::answer);
+    return answers.size() == 2 ? answers : firstOfEach(profile, Labels::identity);
+  }
+
+  private static List<Sighting> firstOfEach(ColumnProfile profile, UnaryOperator<String> key) {
     Map<String, Sighting> classes = new LinkedHashMap<>();
-    profile.values().forEach(value -> classes.putIfAbsent(identity(value.cell()), value));
+    profile.values().forEach(value -> classes.putIfAbsent(key.apply(value.cell()), value));
     return List.copyOf(classes.values());
   }
 
   /** A column's values under one spelling each, with the larger number or the later word last. */
-  static List<Sighting> distinct(ColumnProfile profile) {
-    return firstSightings(profile).stream()
+  static List<String> distinct(ColumnProfile profile, boolean asWritten) {
+    return firstSightings(profile, asWritten).stream()
+        .map(Sighting::cell)
         .sorted(
-            Comparator.comparing((Sighting value) -> number(identity(value.cell())))
-                .thenComparing(value -> identity(value.cell())))
+            Comparator.comparing((String cell) -> Cells.number(answer(cell)))
+                .thenComparing(Labels::answer)
+                .thenComparing(Comparator.naturalOrder()))
         .toList();
   }
 
-  /** One spelling for Yes, yes, TRUE, 1, +1 and 1.0. */
+  /** One spelling for Yes and yes, and one for 1, +1 and 1.0. */
   private static String identity(String cell) {
-    String word = SYNONYMS.getOrDefault(Cells.fold(cell), Cells.fold(cell));
-    double number = number(word);
-    return Double.isNaN(number) ? word : String.valueOf(number + 0.0);
+    String word = Cells.fold(cell);
+    double number = Cells.number(word);
+    return Double.isNaN(number) ? word : String.valueOf(number);
   }
 
-  private static double number(String text) {
-    return DecimalMark.POINT.parse(text.replace(',', '.'));
+  /** One spelling for all of those, and for TRUE and Y too. */
+  private static String answer(String cell) {
+    return identity(SYNONYMS.getOrDefault(Cells.fold(cell), cell));
   }
 
-  /** The position of a cell's class, or NaN. Beside a yes, 0 and −1 both mean no. */
+  /**
+   * The position of a cell's class, or NaN. Of two classes, beside a yes, 0 and −1 both mean no.
+   */
   double classOf(String cell) {
     int position = classes.indexOf(cell);
     if (position < 0) {
-      List<String> identities = classes.stream().map(Labels::identity).toList();
-      String identity = identity(cell);
-      position = identities.indexOf(identity);
-      List<String> noes = List.of("0.0", "-1.0");
-      int yes = identities.indexOf("1.0");
-      if (position < 0
-          && classes.size() == 2
-          && yes >= 0
-          && noes.contains(identity)
-          && noes.contains(identities.get(1 - yes))) {
-        position = 1 - yes;
+      position = onlyMatch(cell, Labels::identity);
+    }
+    if (position < 0 && classes.size() == 2) {
+      position = onlyMatch(cell, Labels::answer);
+      if (position < 0 && onlyMatch("1", Labels::answer) >= 0) {
+        position = onlyMatch(cell, text -> answer(text).equals("-1.0") ? "0.0" : answer(text));
       }
     }
     return position < 0 ? Double.NaN : position;
+  }
+
+  /** −1 if the cell resembles no class, or several. */
+  private int onlyMatch(String cell, UnaryOperator<String> key) {
+    List<String> keys = classes.stream().map(key).toList();
+    String wanted = key.apply(cell);
+    int position = keys.indexOf(wanted);
+    return position == keys.lastIndexOf(wanted) ? position : -1;
+  }
+
+  /** Names the different spellings in a column that count as one class, if there are any. */
+  Optional<String> mergers(ColumnProfile profile) {
+    Map<Double, List<String>> spellings = new TreeMap<>();
+    profile
+        .values()
+        .forEach(
+            value ->
+                spellings
+                    .computeIfAbsent(classOf(value.cell()), position -> new ArrayList<>())
+                    .add(Messages.quote(value.cell())));
+    spellings.remove(Double.NaN);
+    List<String> merged =
+        spellings.values().stream()
+            .filter(group -> group.size() > 1)
+            .map(group -> String.join(" = ", group))
+            .toList();
+    return merged.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "spellings of the label "
+                + Messages.quote(column)
+                + " are merged ("
+                + Messages.list(merged)
+                + "); to keep them apart, add it to data.categorical, or with a schema list each"
+                + " there");
   }
 
   public String description() {

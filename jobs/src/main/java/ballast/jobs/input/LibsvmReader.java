@@ -27,9 +27,10 @@ final class LibsvmReader {
   private LibsvmReader() {}
 
   /** Whether a file's first line with more than a label is in this format. */
-  static boolean recognises(TextFile file) throws IOException {
+  static boolean recognises(TextFile file, TableSpec spec) throws IOException {
     return file.head(1 << 20)
         .lines()
+        .skip(spec.skippedLines())
         .map(LibsvmReader::content)
         .filter(line -> !line.matches("[-+.\\d]*"))
         .findFirst()
@@ -44,7 +45,8 @@ final class LibsvmReader {
     int[] range = {1, -1};
     for (Source part : parts) {
       forEach(
-          part,
+          TextFile.byStart(part, spec.charset()),
+          spec,
           (text, place) -> {
             Line line = parse(text, place);
             profile.add(line.label(), place);
@@ -61,7 +63,7 @@ final class LibsvmReader {
     int base = spec.settings().find(TableSpec.INDEX_BASE).map(Math::toIntExact).orElse(range[0]);
     return new Encoding(
         List.of(),
-        Labels.found(profile, null, classify, mostClasses),
+        Labels.found(profile, null, classify, mostClasses, false),
         spec.settings()
             .find(TableSpec.FEATURES)
             .map(Math::toIntExact)
@@ -70,11 +72,13 @@ final class LibsvmReader {
   }
 
   /** A feature past the encoding's last is left out. */
-  static void read(Source part, Encoding encoding, Strictness strictness, RowVisitor visitor)
+  static void read(
+      TextFile part, TableSpec spec, Encoding encoding, Strictness strictness, RowVisitor visitor)
       throws IOException {
     RowDecoder decoder = RowDecoder.uniform(encoding, DecimalMark.POINT);
     forEach(
         part,
+        spec,
         (text, place) -> {
           Line line;
           try {
@@ -112,12 +116,13 @@ final class LibsvmReader {
         });
   }
 
-  private static void forEach(Source part, BiConsumer<String, Place> visitor) throws IOException {
+  private static void forEach(TextFile part, TableSpec spec, BiConsumer<String, Place> visitor)
+      throws IOException {
     try (Lines lines = new Lines(part)) {
       for (String text = lines.next(); text != null; text = lines.next()) {
         String content = text.length() > Lines.LONGEST ? text : content(text);
-        if (!content.isEmpty()) {
-          visitor.accept(content, new Place(part, "line", lines.number()));
+        if (lines.number() > spec.skippedLines() && !content.isEmpty()) {
+          visitor.accept(content, new Place(part.source(), "line", lines.number()));
         }
       }
     }

@@ -7,6 +7,7 @@ interface Numbers extends Serializable {
   /** The finite number that the text spells, or NaN. */
   double parse(String text);
 
+  /** Whether the cell is a reason to say which decimal mark the file uses. */
   default boolean isAmbiguous(String text) {
     return false;
   }
@@ -25,8 +26,11 @@ interface Numbers extends Serializable {
 
     @Override
     public boolean isAmbiguous(String text) {
-      return text.indexOf(',') >= 0
-          && Math.abs(DecimalMark.POINT.parse(text) - DecimalMark.COMMA.parse(text)) > 0;
+      if (commaIsDecimal) {
+        return Math.abs(DecimalMark.POINT.parse(text) - DecimalMark.COMMA.parse(text)) > 0;
+      }
+      // Between commas 1.234 is an everyday decimal. Only a cell with a comma casts doubt on that.
+      return text.indexOf(',') >= 0 && !Double.isNaN(DecimalMark.COMMA.parse(text));
     }
   }
 }

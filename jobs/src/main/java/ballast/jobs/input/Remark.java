@@ -5,12 +5,19 @@ public enum Remark {
   MISSING("missing, so the middle of its range or no category"),
   CLAMPED("outside its bounds, so clamped"),
   UNREADABLE("not a finite number, so treated as missing"),
-  AMBIGUOUS("a comma that could be decimal or between thousands; set data.decimal to say which"),
+  AMBIGUOUS(
+      "the decimal mark is in doubt, so 1.234 or 1,234 may be misread; set data.decimal to point or"
+          + " comma"),
   UNKNOWN("not a listed category or feature, so left out"),
   NO_LABEL("no usable label, so the row has no effect"),
-  MALFORMED(
-      "wrong number of fields, bad quotes or too long, so the row has no effect; if fields hold"
-          + " line breaks, set data.quoted-newlines to true");
+  RESPELLED(
+      "not as the schema spells it, and taken as the class that it resembles; if it is a class of"
+          + " its own, list it in the schema"),
+  UNCLOSED_QUOTE(
+      "an unclosed quote, so the line has no effect. Each line counts as a row, so a record with"
+          + " line breaks in a field is several rows and is not protected as one; remove the line"
+          + " breaks, or save the table as Parquet"),
+  MALFORMED("wrong number of fields, bad quotes or too long, so the row has no effect");
 
   private final String meaning;
 

@@ -100,6 +100,16 @@ public final class RowDecoder implements Serializable {
     } else if (label < labels.min() || label > labels.max()) {
       remarks.accept(labels.column(), Remark.CLAMPED);
     }
+    if (labels.classes().isEmpty()) {
+      if (numbers.get(0).isAmbiguous(cell)) {
+        remarks.accept(labels.column(), Remark.AMBIGUOUS);
+      }
+    } else if (!Double.isNaN(label) && !encoding.isLibsvm()) {
+      String name = labels.classes().get((int) label);
+      if (!name.equals(cell) && Cells.number(name) != Cells.number(cell)) {
+        remarks.accept(labels.column(), Remark.RESPELLED);
+      }
+    }
     return label;
   }
 

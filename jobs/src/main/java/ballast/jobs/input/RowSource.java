@@ -18,6 +18,18 @@ interface RowSource {
   /** Visits every row, with the cleaned text of the wanted columns in the order asked for. */
   void forEach(List<Integer> wanted, BiConsumer<String[], Place> visitor) throws IOException;
 
+  /** The same, for a source that hands over a malformed row's fault and carries on. */
+  default void forEach(
+      List<Integer> wanted, BiConsumer<String[], Place> visitor, BiConsumer<Remark, Place> faults)
+      throws IOException {
+    forEach(wanted, visitor);
+  }
+
+  /** The same file, without passing over rows whose cells are all empty. */
+  default RowSource withEmptyRows() {
+    return this;
+  }
+
   /** Where a row is, for messages. */
   record Place(Source file, String unit, long number) {
     BadInputException error(String message) {

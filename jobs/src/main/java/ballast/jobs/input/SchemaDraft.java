@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,12 +77,13 @@ public final class SchemaDraft {
     }
     Map<Integer, SummaryStatistics> statistics = ColumnProfile.statistics(parts, used, marks);
     return IntStream.range(0, used.size())
-        .mapToObj(c -> line(profiles.get(c), Optional.ofNullable(statistics.get(c)), c == labelAt))
+        .mapToObj(
+            c -> line(profiles.get(c), Optional.ofNullable(statistics.get(c)), c == labelAt, spec))
         .toList();
   }
 
   private static String line(
-      ColumnProfile profile, Optional<SummaryStatistics> numbers, boolean isLabel) {
+      ColumnProfile profile, Optional<SummaryStatistics> numbers, boolean isLabel, TableSpec spec) {
     String name = quoted(profile.name);
     if (numbers.isPresent()) {
       double range = numbers.get().getMax() - numbers.get().getMin();
@@ -111,15 +111,18 @@ public final class SchemaDraft {
     profile
         .values()
         .forEach(value -> spellings.putIfAbsent(Cells.fold(value.cell()), value.cell()));
-    Collection<String> categories =
+    List<String> categories =
         isLabel
-            ? Labels.distinct(profile).stream().map(ColumnProfile.Sighting::cell).toList()
-            : spellings.values();
+            ? Labels.distinct(profile, spec.takesAsWritten(profile.name))
+            : List.copyOf(spellings.values());
+    Optional<String> mergers =
+        isLabel ? Labels.of(profile.name, categories).mergers(profile) : Optional.empty();
     return "  "
         + name
         + ": {categories: ["
         + categories.stream().map(SchemaDraft::quoted).collect(Collectors.joining(", "))
-        + "]}";
+        + "]}"
+        + mergers.map(note -> "  # " + note).orElse("");
   }
 
   private static String quoted(String text) {

@@ -33,6 +33,7 @@ record TableFiles(Source source, List<Source> parts) {
       return new TableFiles(source, List.of(source));
     }
     List<Source> files = new ArrayList<>();
+    List<Source> empty = new ArrayList<>();
     for (Source child : source.children()) {
       if (child.name().startsWith("_") || child.name().startsWith(".")) {
         continue;
@@ -48,35 +49,33 @@ record TableFiles(Source source, List<Source> parts) {
                 + " at a file or a folder of files");
       }
       try (InputStream in = child.open()) {
-        if (in.read() >= 0) {
-          files.add(child);
-        }
+        (in.read() >= 0 ? files : empty).add(child);
       }
     }
-    if (files.isEmpty()) {
+    if (files.isEmpty() && empty.isEmpty()) {
       throw BadInputException.about(key, "the folder " + source + " holds no data; correct " + key);
     }
-    return new TableFiles(source, files);
+    // A table without rows is still a table, and a private fit must not refuse it.
+    return new TableFiles(source, files.isEmpty() ? empty : files);
   }
 
   /** As it is given, or else by the first file's contents. */
   Format format(TableSpec spec) throws IOException {
-    Optional<Format> declared = declaredFormat(spec);
-    return declared.isPresent()
-        ? declared.get()
-        : LibsvmReader.recognises(TextFile.of(parts.get(0))) ? Format.LIBSVM : Format.CSV;
-  }
-
-  /** As far as it can be told without looking at a row. */
-  Optional<Format> declaredFormat(TableSpec spec) throws IOException {
     Format given = spec.settings().get(TableSpec.FORMAT, Format.class);
     if (given != Format.AUTO) {
-      return Optional.of(given);
+      return given;
     }
+    if (startsAsParquet()) {
+      return Format.PARQUET;
+    }
+    return LibsvmReader.recognises(TextFile.of(parts.get(0), spec.charset()), spec)
+        ? Format.LIBSVM
+        : Format.CSV;
+  }
+
+  boolean startsAsParquet() throws IOException {
     try (InputStream in = parts.get(0).open()) {
-      return Arrays.equals(in.readNBytes(4), "PAR1".getBytes(UTF_8))
-          ? Optional.of(Format.PARQUET)
-          : Optional.empty();
+      return Arrays.equals(in.readNBytes(4), "PAR1".getBytes(UTF_8));
     }
   }
 
@@ -106,16 +105,16 @@ record TableFiles(Source source, List<Source> parts) {
     if (format == Format.PARQUET) {
       return ParquetRows.of(file);
     }
-    TextFile text = TextFile.of(file);
+    TextFile text = TextFile.of(file, spec.charset());
     CsvLayout layout = CsvLayout.detect(text, spec, anchor);
-    if (layout.headerLine() > 1) {
+    if (layout.hasHeader() && layout.preamble() > 1) {
       notes.accept(
           file.name()
               + ": the header is line "
-              + layout.headerLine()
+              + layout.preamble()
               + ", and the lines above it are skipped");
     }
-    return new CsvRows(text, layout);
+    return new CsvRows(text, layout, false);
   }
 
   String fingerprint() throws IOException {

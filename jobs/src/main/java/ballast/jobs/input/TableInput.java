@@ -5,7 +5,9 @@ import ballast.common.settings.Words;
 import ballast.jobs.input.TableSpec.Format;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Node;
+import ballast.jobs.io.Overwriting;
 import ballast.jobs.io.Source;
+import ballast.jobs.io.TextFile;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -29,6 +31,10 @@ public final class TableInput implements Serializable {
   private final Format format;
   private final Strictness strictness;
   private final RowDecoder decoder;
+
+  /** Present for a private fit alone. */
+  private final @Nullable PublicLayout layout;
+
   private final List<String> addresses;
   private final List<String> notes;
   private transient @Nullable List<Source> parts;
@@ -40,6 +46,18 @@ public final class TableInput implements Serializable {
       Strictness strictness,
       RowDecoder decoder,
       List<String> notes) {
+    this(spec, files, format, strictness, decoder, notes, null);
+  }
+
+  private TableInput(
+      TableSpec spec,
+      TableFiles files,
+      Format format,
+      Strictness strictness,
+      RowDecoder decoder,
+      List<String> notes,
+      @Nullable PublicLayout layout) {
+    this.layout = layout;
     this.spec = spec;
     this.format = format;
     this.strictness = strictness;
@@ -101,50 +119,62 @@ public final class TableInput implements Serializable {
    * refused.
    */
   public static TableInput declared(TableSpec spec, boolean classify) {
-    return opening(
-        Source.of(spec.path()),
-        files -> {
-          boolean hasFeatures = spec.settings().find(TableSpec.FEATURES).isPresent();
-          Format format =
-              files.declaredFormat(spec).orElse(hasFeatures ? Format.LIBSVM : Format.CSV);
-          Optional<Node> schema = spec.schema(Source::of);
-          if (format == Format.LIBSVM) {
-            return new TableInput(
-                spec,
-                files,
-                format,
-                Strictness.SILENT,
-                RowDecoder.of(declaredLibsvm(spec, schema, classify)),
-                List.of());
-          }
-          Encoding encoding =
-              Encoding.of(
-                  schema.orElseThrow(
-                      () ->
-                          new BadInputException(
-                              "a private fit may learn no bounds or categories from its rows; give"
-                                  + " data.schema ('ballast schema' drafts one from a public"
-                                  + " sample), or for LIBSVM set data.features and"
-                                  + " data.index-base")),
-                  Optional.of(spec.label()),
-                  spec.scales());
-          List<String> ignored = spec.settings().names(TableSpec.IGNORE);
-          Encoding used =
-              Encoding.of(
-                  encoding.features().stream()
-                      .filter(feature -> Cells.find(ignored, feature.column()) < 0)
-                      .toList(),
-                  encoding.labels());
-          boolean commaIsDecimal =
-              format == Format.CSV
-                  && lineRows(files.parts().get(0), spec, used).layout().separator() != ',';
-          Numbers numbers =
-              spec.decimalMark()
-                  .map(Numbers.class::cast)
-                  .orElse(new Numbers.EitherMark(commaIsDecimal));
-          return new TableInput(
-              spec, files, format, Strictness.SILENT, RowDecoder.uniform(used, numbers), List.of());
-        });
+    return opening(Source.of(spec.path()), files -> declared(files, spec, classify, false));
+  }
+
+  /** The same rows, for their owner's eyes: notes and refusals may tell what a file holds. */
+  public static TableInput checked(TableSpec spec, boolean classify) {
+    return opening(Source.of(spec.path()), files -> declared(files, spec, classify, true));
+  }
+
+  private static TableInput declared(
+      TableFiles files, TableSpec spec, boolean classify, boolean isCheck) throws IOException {
+    Optional<Format> named = PublicLayout.namedFormat(files, spec);
+    Optional<Node> schema = spec.schema(Source::of);
+    Encoding encoding =
+        named.equals(Optional.of(Format.LIBSVM))
+            ? declaredLibsvm(spec, schema, classify)
+            : declaredColumns(spec, schema);
+    PublicLayout layout =
+        new PublicLayout(
+            spec,
+            Stream.concat(
+                    Stream.of(encoding.labels().column()),
+                    encoding.features().stream().map(Feature::column))
+                .toList(),
+            isCheck);
+    Format format = named.isPresent() ? named.get() : layout.unnamedFormat(files);
+    Source first = files.parts().get(0);
+    boolean commaIsDecimal = format == Format.CSV && layout.rows(first).layout().separator() != ',';
+    Numbers numbers =
+        spec.decimalMark().map(Numbers.class::cast).orElse(new Numbers.EitherMark(commaIsDecimal));
+    return new TableInput(
+        spec,
+        files,
+        format,
+        Strictness.SILENT,
+        RowDecoder.uniform(encoding, numbers),
+        layout.assumptions(first, format),
+        layout);
+  }
+
+  private static Encoding declaredColumns(TableSpec spec, Optional<Node> schema) {
+    Encoding encoding =
+        Encoding.of(
+            schema.orElseThrow(
+                () ->
+                    new BadInputException(
+                        "a private fit may learn no bounds or categories from its rows; give"
+                            + " data.schema ('ballast schema' drafts one from a public sample), or"
+                            + " for LIBSVM set data.features and data.index-base")),
+            Optional.of(spec.label()),
+            spec.scales());
+    List<String> ignored = spec.settings().names(TableSpec.IGNORE);
+    return Encoding.of(
+        encoding.features().stream()
+            .filter(feature -> Cells.find(ignored, feature.column()) < 0)
+            .toList(),
+        encoding.labels());
   }
 
   private static Encoding declaredLibsvm(TableSpec spec, Optional<Node> schema, boolean classify) {
@@ -167,17 +197,6 @@ public final class TableInput implements Serializable {
             .orElse(Labels.of(LibsvmReader.LABEL, List.of("-1", "1"))),
         Math.toIntExact(features.get()),
         Math.toIntExact(base.get()));
-  }
-
-  private static LineRows lineRows(Source part, TableSpec spec, Encoding encoding)
-      throws IOException {
-    return LineRows.of(
-        part,
-        spec,
-        Stream.concat(
-                Stream.of(encoding.labels().column()),
-                encoding.features().stream().map(Feature::column))
-            .toList());
   }
 
   /**
@@ -229,9 +248,19 @@ public final class TableInput implements Serializable {
     return notes;
   }
 
-  /** Whether a file is one of its parts. */
-  public boolean reads(Source file) {
-    return addresses.contains(file.address());
+  /** What a private fit on these rows protects. */
+  public PrivacyUnit unit() {
+    return format == Format.PARQUET ? PrivacyUnit.ROW : PrivacyUnit.LINE;
+  }
+
+  /** Whether an existing file is one of its parts, under any name. */
+  public boolean reads(Source file) throws IOException {
+    for (int index = 0; index < partCount(); index++) {
+      if (Overwriting.isSameFile(part(index), file)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public int partCount() {
@@ -243,14 +272,18 @@ public final class TableInput implements Serializable {
   }
 
   private RowSource rows(Source part) throws IOException {
-    return format == Format.CSV && strictness == Strictness.SILENT
-        ? lineRows(part, spec, encoding())
-        : TableFiles.open(
+    if (format == Format.CSV && layout != null) {
+      return layout.rows(part);
+    }
+    RowSource rows =
+        TableFiles.open(
             part,
             format,
             spec,
             spec.settings().find(TableSpec.LABEL).or(() -> anchor(encoding())),
             note -> {});
+    // Predictions are matched back to their rows by position.
+    return strictness == Strictness.UNLABELLED ? rows.withEmptyRows() : rows;
   }
 
   /** The names of the cells that are kept for each row, with what each holds. */
@@ -280,7 +313,9 @@ public final class TableInput implements Serializable {
     Source part = part(index);
     try {
       if (format == Format.LIBSVM) {
-        LibsvmReader.read(part, encoding(), strictness, visitor);
+        TextFile text =
+            layout != null ? layout.headless(part) : TextFile.byStart(part, spec.charset());
+        LibsvmReader.read(text, spec, encoding(), strictness, visitor);
       } else {
         read(rows(part), part, visitor);
       }
@@ -302,17 +337,17 @@ public final class TableInput implements Serializable {
         (cells, place) -> {
           BiConsumer<String, Remark> remarks =
               (column, remark) -> visitor.remark(column, remark, place);
-          if (cells.length == 0) {
-            remarks.accept("", Remark.MALFORMED);
-            visitor.endRow(Double.NaN, List.of());
-            return;
-          }
+
           double label = withLabel ? decoder.label(cells[0], remarks) : Double.NaN;
           if (Double.isNaN(label) && strictness == Strictness.STRICT) {
             throw encoding().labels().unusable(cells[0], place);
           }
           decoder.addFeatures(cells, visitor, remarks);
           visitor.endRow(label, Arrays.asList(cells).subList(used, cells.length));
+        },
+        (fault, place) -> {
+          visitor.remark("", fault, place);
+          visitor.endRow(Double.NaN, List.of());
         });
   }
 }

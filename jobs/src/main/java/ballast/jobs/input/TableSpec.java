@@ -11,6 +11,7 @@ import ballast.jobs.io.Source;
 import ballast.jobs.io.Yaml;
 import java.io.IOException;
 import java.io.Serializable;
+import java.nio.charset.Charset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ public record TableSpec(Settings settings) implements Serializable {
   static final Key<String> LABEL = Key.text("label").optional();
   static final Key<String> FORMAT = Key.choice("format", Format.values()).orElse("auto");
   static final Key<String> SCHEMA = Key.document("schema").optional();
-  static final Key<Boolean> HEADER = Key.flag("header").orElse(true);
+  static final Key<Boolean> HEADER = Key.flag("header").optional();
   static final Key<String> DECIMAL = Key.choice("decimal", DecimalMark.values()).optional();
   static final Key<String> SCALE = Key.choice("scale", List.of("auto", "none")).orElse("auto");
   static final Key<String> IGNORE = Key.names("ignore").optional();
@@ -39,7 +40,9 @@ public record TableSpec(Settings settings) implements Serializable {
 
   static final Key<String> SEPARATOR =
       Key.choice("separator", List.of("comma", "semicolon", "tab", "bar")).optional();
-  static final Key<Boolean> QUOTED_NEWLINES = Key.flag("quoted-newlines").orElse(false);
+  static final Key<Long> SKIP_LINES = Key.whole("skip-lines", 0, 10_000).optional();
+  static final Key<String> ENCODING =
+      Key.choice("encoding", List.of("utf-16le", "utf-16be", "utf-32le", "utf-32be")).optional();
   static final Key<Long> FEATURES = Key.whole("features", 1, 100_000_000).optional();
   static final Key<Long> INDEX_BASE = Key.whole("index-base", 0, 1).optional();
 
@@ -59,7 +62,8 @@ public record TableSpec(Settings settings) implements Serializable {
               IGNORE,
               CATEGORICAL,
               SEPARATOR,
-              QUOTED_NEWLINES,
+              SKIP_LINES,
+              ENCODING,
               FEATURES,
               INDEX_BASE,
               Population.TEST_ROWS),
@@ -76,6 +80,23 @@ public record TableSpec(Settings settings) implements Serializable {
 
   String path() {
     return settings.get(PATH);
+  }
+
+  boolean hasHeader() {
+    return settings.find(HEADER).orElse(true);
+  }
+
+  long skippedLines() {
+    return settings.find(SKIP_LINES).orElse(0L);
+  }
+
+  Optional<Charset> charset() {
+    return settings.find(ENCODING).map(Charset::forName);
+  }
+
+  /** Whether a column's values are to be kept apart however alike they look. */
+  boolean takesAsWritten(String column) {
+    return Cells.find(settings.names(CATEGORICAL), column) >= 0;
   }
 
   /** The separators to try, the most usual first. */

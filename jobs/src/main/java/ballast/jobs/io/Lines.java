@@ -1,65 +1,65 @@
 package ballast.jobs.io;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.Reader;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.nio.ByteOrder;
 import java.nio.charset.Charset;
-import java.util.Optional;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A text file's lines, each decoded on its own: as UTF-8 if it is valid, and otherwise as
- * Windows-1252. So no line's bytes affect how another is read. UTF-16 and UTF-32 are known from the
- * file's start.
+ * A text file's lines. They are split before they are decoded, so no line's bytes affect how
+ * another is read. A line that should be UTF-8 and is not is taken as Windows-1252.
  */
 public final class Lines implements Closeable {
   public static final int LONGEST = 1 << 24;
 
-  private final Reader reader;
-  private final boolean holdsBytes;
-  private final char[] buffer = new char[1 << 16];
-  private final StringBuilder line = new StringBuilder();
-  private int at;
-  private int filled;
+  private final InputStream in;
+  private final Charset charset;
+
+  /** The bytes in one code unit: 1, 2 or 4. */
+  private final int width;
+
+  private final ByteBuffer buffer = ByteBuffer.allocate(1 << 16).limit(0);
+  private final ByteArrayOutputStream line = new ByteArrayOutputStream();
   private boolean afterReturn;
   private long number;
 
-  public Lines(Source source) throws IOException {
-    Optional<Charset> wide = TextFile.wideCharset(source);
-    holdsBytes = wide.isEmpty();
-    reader = new TextFile(source, wide.orElse(java.nio.charset.StandardCharsets.ISO_8859_1)).open();
+  public Lines(TextFile file) throws IOException {
+    charset = file.charset();
+    byte[] newline = "\n".getBytes(charset);
+    width = newline.length;
+    buffer.order(newline[0] == 0 ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+    in = file.bytes();
   }
 
   /** The next line, or null at the end. One that is too long is cut just past {@link #LONGEST}. */
   public @Nullable String next() throws IOException {
-    line.setLength(0);
-    int seen = 0;
-    while (true) {
-      if (at == filled) {
-        at = 0;
-        filled = Math.max(0, reader.read(buffer));
-        if (filled == 0) {
-          return line.length() == 0 ? null : finish(seen);
-        }
-      }
-      if (afterReturn && buffer[at] == '\n') {
-        at++;
+    line.reset();
+    while (buffer.hasRemaining() || fill()) {
+      int from = buffer.position();
+      if (afterReturn && unit(from) == '\n') {
+        from += width;
       }
       afterReturn = false;
-      int from = at;
-      while (at < filled && buffer[at] != '\n' && buffer[at] != '\r') {
-        seen |= buffer[at++];
+      int at = from;
+      while (at < buffer.limit() && unit(at) != '\n' && unit(at) != '\r') {
+        at += width;
       }
-      line.append(buffer, from, Math.min(at - from, LONGEST + 1 - line.length()));
-      if (at < filled) {
-        afterReturn = buffer[at++] == '\r';
-        return finish(seen);
+      line.write(buffer.array(), from, Math.min(at - from, (LONGEST + 1) * width - line.size()));
+      if (at < buffer.limit()) {
+        afterReturn = unit(at) == '\r';
+        buffer.position(at + width);
+        return finish();
       }
+      buffer.position(at);
     }
+    return line.size() == 0 ? null : finish();
   }
 
   /** The number of the latest line, from 1. */
@@ -67,25 +67,34 @@ public final class Lines implements Closeable {
     return number;
   }
 
-  private String finish(int seenBits) {
+  /** Only the file's end can leave a part of a unit over. */
+  private boolean fill() throws IOException {
+    int count = in.readNBytes(buffer.array(), 0, buffer.capacity());
+    return buffer.position(0).limit(count - count % width).hasRemaining();
+  }
+
+  private int unit(int at) {
+    return width == 1 ? buffer.get(at) : width == 2 ? buffer.getChar(at) : buffer.getInt(at);
+  }
+
+  private String finish() {
     number++;
-    if (!holdsBytes || seenBits < 0x80 || line.length() > LONGEST) {
-      return line.toString();
+    if (line.size() > LONGEST * width) {
+      // Decoding could shorten it, and it would pass for a whole line.
+      return new String(line.toByteArray(), 0, LONGEST + 1, StandardCharsets.ISO_8859_1);
     }
-    byte[] bytes = line.toString().getBytes(java.nio.charset.StandardCharsets.ISO_8859_1);
-    try {
-      return UTF_8
-          .newDecoder()
-          .decode(ByteBuffer.wrap(bytes))
-          .toString()
-          .replaceFirst("^\uFEFF+", "");
-    } catch (CharacterCodingException notUtf8) {
-      return new String(bytes, Charset.forName("windows-1252"));
-    }
+    String text = line.toString(charset);
+    boolean isNotUtf8 =
+        width == 1
+            && text.indexOf('\uFFFD') >= 0
+            && !Arrays.equals(text.getBytes(charset), line.toByteArray());
+    return isNotUtf8
+        ? line.toString(TextFile.WINDOWS_1252)
+        : StringUtils.stripStart(text, "\uFEFF");
   }
 
   @Override
   public void close() throws IOException {
-    reader.close();
+    in.close();
   }
 }

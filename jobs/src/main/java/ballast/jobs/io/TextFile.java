@@ -14,12 +14,15 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 
 /** A text file as people save it: gzipped or not, in UTF-8, UTF-16, UTF-32 or Windows-1252. */
-public record TextFile(Source source, Charset charset) {
+public record TextFile(Source source, boolean gzipped, Charset charset) {
+  static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
+
   private static final Map<String, String> NOT_TEXT =
       Map.of(
           "504b0304", "a zip archive or an Excel workbook",
@@ -31,14 +34,31 @@ public record TextFile(Source source, Charset charset) {
 
   /** Works out the encoding, which may take one pass over the file. */
   public static TextFile of(Source source) throws IOException {
-    Optional<Charset> wide = wideCharset(source);
-    return new TextFile(source, wide.isPresent() ? wide.get() : narrowCharset(source));
+    return of(source, Optional.empty());
   }
 
-  /** UTF-16 or UTF-32, if the first four bytes say so. */
-  static Optional<Charset> wideCharset(Source source) throws IOException {
+  /** The same, unless a charset is given. */
+  public static TextFile of(Source source, Optional<Charset> given) throws IOException {
+    TextFile file = byStart(source, given);
+    return !file.charset.equals(UTF_8) || file.isValidUtf8()
+        ? file
+        : new TextFile(source, file.gzipped, WINDOWS_1252);
+  }
+
+  /** Without a look at any byte: gzipped if its name says so, and by default in UTF-8. */
+  public static TextFile byName(Source source, Optional<Charset> given) {
+    return new TextFile(
+        source, source.name().toLowerCase(Locale.ROOT).endsWith(".gz"), given.orElse(UTF_8));
+  }
+
+  /** By the first four bytes alone, which cannot tell Windows-1252 from UTF-8. */
+  public static TextFile byStart(Source source, Optional<Charset> given) throws IOException {
+    boolean gzipped;
+    try (InputStream in = source.open()) {
+      gzipped = in.read() == 0x1f && in.read() == 0x8b;
+    }
     String start;
-    try (InputStream in = unzipped(source)) {
+    try (InputStream in = new TextFile(source, gzipped, UTF_8).bytes()) {
       start = HexFormat.of().formatHex(in.readNBytes(4));
     }
     NOT_TEXT.forEach(
@@ -51,30 +71,31 @@ public record TextFile(Source source, Charset charset) {
                     + ", not text; unpack it or save it as plain or gzipped text");
           }
         });
-    if (start.equals("fffe0000") || start.equals("0000feff")) {
-      return Optional.of(Charset.forName("UTF-32"));
-    }
-    if (start.matches("fffe.*|..00..00")) {
-      return Optional.of(StandardCharsets.UTF_16LE);
-    }
-    return start.matches("feff.*|00..00..")
-        ? Optional.of(StandardCharsets.UTF_16BE)
-        : Optional.empty();
+    return new TextFile(source, gzipped, given.orElse(charsetOf(start)));
   }
 
-  private static Charset narrowCharset(Source source) throws IOException {
-    try (Reader strict = new InputStreamReader(unzipped(source), UTF_8.newDecoder())) {
+  private static Charset charsetOf(String start) {
+    if (start.equals("fffe0000") || start.equals("0000feff")) {
+      return Charset.forName(start.startsWith("ff") ? "UTF-32LE" : "UTF-32BE");
+    }
+    if (start.matches("fffe.*|..00..00")) {
+      return StandardCharsets.UTF_16LE;
+    }
+    return start.matches("feff.*|00..00..") ? StandardCharsets.UTF_16BE : UTF_8;
+  }
+
+  private boolean isValidUtf8() throws IOException {
+    try (Reader strict = new InputStreamReader(bytes(), UTF_8.newDecoder())) {
       strict.transferTo(Writer.nullWriter());
-      return UTF_8;
+      return true;
     } catch (CharacterCodingException notUtf8) {
-      return Charset.forName("windows-1252");
+      return false;
     }
   }
 
   /** The text, without its byte-order mark. */
   public BufferedReader open() throws IOException {
-    BufferedReader reader =
-        new BufferedReader(new InputStreamReader(unzipped(source), charset), 1 << 16);
+    BufferedReader reader = new BufferedReader(new InputStreamReader(bytes(), charset), 1 << 16);
     int first;
     do {
       reader.mark(1);
@@ -95,11 +116,8 @@ public record TextFile(Source source, Charset charset) {
     }
   }
 
-  private static InputStream unzipped(Source source) throws IOException {
+  InputStream bytes() throws IOException {
     InputStream in = new BufferedInputStream(source.open());
-    in.mark(2);
-    boolean gzipped = in.read() == 0x1f && in.read() == 0x8b;
-    in.reset();
     return gzipped ? new GZIPInputStream(in, 1 << 16) : in;
   }
 }

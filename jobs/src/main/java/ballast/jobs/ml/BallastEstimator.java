@@ -369,7 +369,8 @@ public abstract class BallastEstimator<E extends BallastEstimator<E, M>, M exten
             optional(declaredRows),
             optional(insecureSeed));
     try (ExecutorRows rows =
-        new ExecutorRows(blocks(pairs, dimension, trainer.labelScale()), dimension)) {
+        new ExecutorRows(
+            blocks(pairs, dimension, trainer.labelScale()), dimension, trainer.footprint())) {
       return copyValues(model(trainer.fit(rows)).setParent(this), ParamMap.empty());
     }
   }

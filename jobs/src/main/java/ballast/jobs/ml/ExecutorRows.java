@@ -7,6 +7,7 @@ import ballast.common.data.SparseCursor;
 import ballast.common.random.NoiseSource;
 import ballast.common.random.RandomStream;
 import ballast.jobs.fit.FitRows;
+import ballast.jobs.fit.Footprint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,10 +28,12 @@ final class ExecutorRows implements FitRows, AutoCloseable {
 
   private final JavaSparkContext spark;
   private final int dimension;
+  private final Footprint footprint;
   private final List<JavaRDD<RowBlock>> held = new ArrayList<>();
   private final Shards shards;
 
-  ExecutorRows(JavaRDD<RowBlock> blocks, int dimension) {
+  ExecutorRows(JavaRDD<RowBlock> blocks, int dimension, Footprint footprint) {
+    this.footprint = footprint;
     this.spark = JavaSparkContext.fromSparkContext(blocks.context());
     this.dimension = dimension;
     try {
@@ -68,7 +71,7 @@ final class ExecutorRows implements FitRows, AutoCloseable {
             .getConf()
             .getSizeAsBytes(
                 LOCAL_BYTES, Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 8));
-    if (shards.bytes() <= limit) {
+    if (footprint.bytes(shards.size(), shards.bytes()) <= limit) {
       return new FitRows.Local(shards.blocks().collect(), dimension).examples(shuffler);
     }
     int partitions = Math.max(spark.defaultParallelism(), shards.blocks().getNumPartitions());

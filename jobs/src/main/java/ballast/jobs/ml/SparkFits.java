@@ -42,8 +42,8 @@ public final class SparkFits {
                               input.read(part, collector);
                               return collector.finish().iterator();
                             })));
-    try (ExecutorRows rows = new ExecutorRows(blocks, dimension)) {
-      return trainer.fit(rows);
+    try (ExecutorRows rows = new ExecutorRows(blocks, dimension, trainer.footprint())) {
+      return trainer.fit(rows, input.unit());
     } catch (RuntimeException e) {
       throw e;
     } catch (Exception e) { // Spark throws its checked exceptions without declaring them.

@@ -130,9 +130,25 @@ final class StockModels {
             + table
             + ", regexp_replace(lower("
             + text
-            + "), '[.]$', '')), -1)";
+            + "), '[.]$', '')), "
+            + byNumber((Feature.OneHot) feature, text)
+            + "-1)";
     return IntStream.range(0, feature.width())
         .mapToObj(c -> "IF(" + position + " = " + c + ", 1D, 0D)");
+  }
+
+  /** One more look-up for {@code coalesce}, if any category is a number. */
+  private static String byNumber(Feature.OneHot feature, String text) {
+    return feature.numbers().isEmpty()
+        ? ""
+        : new TreeMap<>(feature.numbers())
+            .entrySet().stream()
+                .map(entry -> literal(entry.getKey()) + ", " + entry.getValue())
+                .collect(
+                    Collectors.joining(
+                        ", ",
+                        "try_element_at(map(",
+                        "), try_cast(" + text + " AS DOUBLE) + 0D), "));
   }
 
   private static String literal(double value) {

@@ -33,11 +33,13 @@ import ballast.common.privacy.Guarantee;
 import ballast.common.random.SecureNoise;
 import ballast.common.settings.BadInputException;
 import ballast.common.settings.Settings;
+import ballast.jobs.fit.Footprint;
 import ballast.jobs.io.Source;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -372,6 +374,38 @@ class StagesTest {
         1e-7);
   }
 
+  /**
+   * Rows of zeros are stored in 1,200 bytes and the others in 3,600, on either side of the limit.
+   */
+  @Test
+  void whereAPrivateFitRunsDoesNotDependOnItsValues() {
+    List<Row> zeros = Collections.nCopies(100, RowFactory.create(Vectors.zeros(3), 1.0));
+    spark.sparkContext().conf().set(ExecutorRows.LOCAL_BYTES, "2000");
+    try {
+      for (List<Row> rows : List.of(zeros, rows(100, 2))) {
+        String message =
+            assertThrows(BadInputException.class, () -> privately().fit(frame(rows))).getMessage();
+        assertTrue(message.contains("too many for one JVM"), message);
+      }
+      BallastClassifier declared = privately().setAdjacency("add-remove").setDeclaredRows(50);
+      assertTrue(declared.fit(frame(rows(100, 2))).guarantee().isPresent());
+      declared.setDeclaredRows(100_000).setOptions("algorithm.steps=2");
+      assertTrue(declared.fit(frame(List.of())).guarantee().isPresent());
+    } finally {
+      spark.sparkContext().conf().remove(ExecutorRows.LOCAL_BYTES);
+    }
+  }
+
+  @Test
+  void numberedCategoriesMatchDoublesBeforeAndAfterExport() {
+    SchemaEncoder encoder =
+        new SchemaEncoder().setPublicSchema("columns: {flag: {categories: ['0', '1']}}");
+    Dataset<Row> data = spark.sql("SELECT * FROM VALUES (1D), (0D), (2D), (NULL) AS t(flag)");
+    double[] expected = {0, 1, 1, 0, 0, 0, 0, 0};
+    assertArrayEquals(expected, column(encoder.transform(data), "features"));
+    assertArrayEquals(expected, column(encoder.toMLlib().transform(data), "features"));
+  }
+
   @Test
   void aShuffleOnExecutorsKeepsEveryRowOnceAndIsStreamedInOrder() {
     JavaRDD<RowBlock> blocks =
@@ -389,7 +423,7 @@ class StagesTest {
     double[] read =
         onExecutors(
             () -> {
-              try (ExecutorRows rows = new ExecutorRows(blocks, 1)) {
+              try (ExecutorRows rows = new ExecutorRows(blocks, 1, Footprint.MEASURED)) {
                 Examples.Cursor cursor = rows.examples(Optional.of(new SecureNoise())).cursor();
                 return LongStream.range(0, rows.size())
                     .mapToDouble(

@@ -1,0 +1,9 @@
+package ballast.jobs.input;
+
+/** What two neighbouring tables differ by. */
+public enum PrivacyUnit {
+  /** One row of a Parquet file or a DataFrame. */
+  ROW,
+  /** One line of a text file, even where a quoted field runs on to the next. */
+  LINE
+}
