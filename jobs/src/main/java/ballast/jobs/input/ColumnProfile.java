@@ -26,16 +26,18 @@ final class ColumnProfile {
   record Sighting(String cell, Place place) {}
 
   final String name;
+  private final boolean doubtsPoints;
   private final Map<String, Sighting> distinct = new LinkedHashMap<>();
   private final Map<DecimalMark, Sighting> validOnlyUnder = new EnumMap<>(DecimalMark.class);
   private long rows;
   private long present;
   private long numberLike;
   private @Nullable Sighting notANumber;
-  private @Nullable Sighting ambiguousComma;
+  private @Nullable Sighting ambiguous;
   private @Nullable Sighting missing;
 
-  ColumnProfile(String name) {
+  ColumnProfile(String name, boolean doubtsPoints) {
+    this.doubtsPoints = doubtsPoints;
     this.name = name;
   }
 
@@ -43,7 +45,9 @@ final class ColumnProfile {
   static List<ColumnProfile> of(List<RowSource> parts, List<Integer> columns) throws IOException {
     List<String> names = parts.get(0).names();
     List<ColumnProfile> profiles =
-        columns.stream().map(column -> new ColumnProfile(names.get(column))).toList();
+        columns.stream()
+            .map(column -> new ColumnProfile(names.get(column), parts.get(0).doubtsPoints()))
+            .toList();
     for (RowSource part : parts) {
       part.forEach(
           columns,
@@ -113,8 +117,10 @@ final class ColumnProfile {
       validOnlyUnder.putIfAbsent(point ? DecimalMark.POINT : DecimalMark.COMMA, sighting);
     } else if (!point && notANumber == null) {
       notANumber = sighting;
-    } else if (point && ambiguousComma == null && cell.contains(",")) {
-      ambiguousComma = sighting;
+    } else if (point
+        && ambiguous == null
+        && (cell.contains(",") || (doubtsPoints && Numbers.differsByMark(cell)))) {
+      ambiguous = sighting;
     }
   }
 
@@ -151,10 +157,10 @@ final class ColumnProfile {
               + " has a decimal point; use one style");
     }
     Optional<DecimalMark> known = validOnlyUnder.keySet().stream().findFirst().or(() -> usual);
-    if (known.isEmpty() && ambiguousComma != null) {
+    if (known.isEmpty() && ambiguous != null) {
       throw error(
-          ambiguousComma,
-          "could have a decimal comma or a comma between thousands; set data.decimal to comma or"
+          ambiguous,
+          "could have a decimal mark or a separator between thousands; set data.decimal to comma or"
               + " point");
     }
     return known.orElse(DecimalMark.POINT);

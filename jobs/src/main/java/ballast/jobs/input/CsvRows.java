@@ -22,6 +22,12 @@ record CsvRows(TextFile file, CsvLayout layout, boolean keepsEmptyRows) implemen
   /** The parser accepts a quote that never closes. This last line then fails to come back. */
   private static final String END = "\uFFFFend";
 
+  /** Spreadsheets save with semicolons where the comma is the decimal mark. */
+  @Override
+  public boolean doubtsPoints() {
+    return layout.separator() == ';';
+  }
+
   @Override
   public RowSource withEmptyRows() {
     return new CsvRows(file, layout, true);

@@ -41,7 +41,7 @@ final class LibsvmReader {
   /** Finds the labels, and unless they are given, the index base and the dimension. */
   static Encoding understand(List<Source> parts, TableSpec spec, boolean classify, int mostClasses)
       throws IOException {
-    ColumnProfile profile = new ColumnProfile(LABEL);
+    ColumnProfile profile = new ColumnProfile(LABEL, false);
     int[] range = {1, -1};
     for (Source part : parts) {
       forEach(

@@ -12,6 +12,11 @@ interface Numbers extends Serializable {
     return false;
   }
 
+  /** Whether the text is one number with a decimal point and another with a decimal comma. */
+  static boolean differsByMark(String text) {
+    return Math.abs(DecimalMark.POINT.parse(text) - DecimalMark.COMMA.parse(text)) > 0;
+  }
+
   /** Takes either decimal mark, judging each cell alone. */
   record EitherMark(boolean commaIsDecimal) implements Numbers {
     @Override
@@ -27,7 +32,7 @@ interface Numbers extends Serializable {
     @Override
     public boolean isAmbiguous(String text) {
       if (commaIsDecimal) {
-        return Math.abs(DecimalMark.POINT.parse(text) - DecimalMark.COMMA.parse(text)) > 0;
+        return differsByMark(text);
       }
       // Between commas 1.234 is an everyday decimal. Only a cell with a comma casts doubt on that.
       return text.indexOf(',') >= 0 && !Double.isNaN(DecimalMark.COMMA.parse(text));

@@ -15,6 +15,11 @@ interface RowSource {
     return String.class;
   }
 
+  /** Whether the file comes from where a point is likely to stand between thousands. */
+  default boolean doubtsPoints() {
+    return false;
+  }
+
   /** Visits every row, with the cleaned text of the wanted columns in the order asked for. */
   void forEach(List<Integer> wanted, BiConsumer<String[], Place> visitor) throws IOException;
 

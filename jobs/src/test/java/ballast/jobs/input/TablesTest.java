@@ -221,6 +221,16 @@ class TablesTest {
     assertEquals(List.of(1.234, 10.0), load(file, false, Map.of("decimal", "comma")).get(0));
   }
 
+  @Test
+  void aPointBeforeThreeDigitsNeedsEvidenceBetweenSemicolons() throws IOException {
+    String text = "size;rich\n45.000;yes\n300;no\n";
+    String message = assertThrows(BadInputException.class, () -> load(text, Map.of())).getMessage();
+    assertTrue(message.contains("line 2: '45.000'") && message.contains("data.decimal"), message);
+    assertEquals(45_000, load(text, Map.of("decimal", "comma")).get(0).get(0));
+    assertEquals(45, load(text.replace("300", "3.5"), Map.of()).get(0).get(0));
+    assertEquals(45, load(text.replace(';', ','), Map.of()).get(0).get(0));
+  }
+
   static Stream<Arguments> mistakes() {
     return Stream.of(
         arguments(CLEAN.replace("Bern,,no", "Bern,no"), "line 3: this row has 2 fields"),
