@@ -33,6 +33,12 @@ final class FitDefaults {
    */
   static final String LEAST_PENALTY = "penalty.l2=1e-10";
 
+  /**
+   * A gradient nears its bound only on a long row that is badly misjudged. Clipping those few costs
+   * no calibration, and allows longer steps with less noise.
+   */
+  private static final double SHARE_OF_BOUND = 0.6;
+
   private FitDefaults() {}
 
   /** The constraint that an algorithm cannot do without. */
@@ -75,13 +81,11 @@ final class FitDefaults {
     double signal =
         requireNonNull(facts.get("batch_size")) / requireNonNull(facts.get("noise_multiplier"));
     double unclipped = requireNonNull(facts.get("clip"));
+    double affordable = Math.sqrt(signal / (6 * Math.sqrt(problem.objective().parameterCount())));
     double clip =
         clipIsGiven
             ? unclipped
-            : Math.min(
-                unclipped,
-                Math.max(
-                    1, Math.sqrt(signal / (6 * Math.sqrt(problem.objective().parameterCount())))));
+            : Math.min(unclipped, Math.max(1, Math.min(affordable, SHARE_OF_BOUND * unclipped)));
     double stepSize = Math.min(6, signal / 200) / clip;
     return Map.of(
         "clip",
