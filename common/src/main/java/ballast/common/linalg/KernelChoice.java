@@ -4,12 +4,17 @@ import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
 
 /**
- * Which twin a JVM runs.
+ * Which twin a JVM runs. Choosing touches no kernel class, since {@link Kernels} asks for the
+ * choice as it initialises, and a cycle would fail or deadlock.
  *
  * @param warning why the slow twin was chosen and what to do, or empty if it was not a fallback
  */
-public record KernelChoice(String name, Kernels kernels, String warning) {
+public record KernelChoice(String name, String warning) {
   public static final KernelChoice CURRENT = choose();
+
+  Kernels kernels() {
+    return name.equals("vector") ? new VectorKernels() : new ScalarKernels();
+  }
 
   private static KernelChoice choose() {
     if ("scalar".equals(System.getProperty("ballast.kernels"))) {
@@ -25,11 +30,11 @@ public record KernelChoice(String name, Kernels kernels, String warning) {
       return fallback(
           "the JVM's optimising compiler is off; remove -XX:TieredStopAtLevel or -Xint");
     }
-    if (!VectorKernels.fitsProcessor()) {
+    if (!VectorKernels.Processor.fits()) {
       return fallback(
           "--add-modules=jdk.incubator.vector needs 256-bit vectors, which this processor lacks");
     }
-    return new KernelChoice("vector", new VectorKernels(), "");
+    return new KernelChoice("vector", "");
   }
 
   private static KernelChoice fallback(String reason) {
@@ -37,7 +42,7 @@ public record KernelChoice(String name, Kernels kernels, String warning) {
   }
 
   private static KernelChoice scalar(String warning) {
-    return new KernelChoice("scalar", new ScalarKernels(), warning);
+    return new KernelChoice("scalar", warning);
   }
 
   private static boolean hasOptimisingCompiler() {

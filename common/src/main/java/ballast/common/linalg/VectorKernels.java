@@ -20,8 +20,13 @@ final class VectorKernels implements Kernels {
   private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_256;
 
   /** A species wider than the processor's is emulated, far more slowly than scalar code. */
-  static boolean fitsProcessor() {
-    return DoubleVector.SPECIES_PREFERRED.length() >= LANES;
+  /** A class of its own, so that asking does not initialise the kernels. */
+  static final class Processor {
+    private Processor() {}
+
+    static boolean fits() {
+      return DoubleVector.SPECIES_PREFERRED.length() >= LANES;
+    }
   }
 
   @Override
