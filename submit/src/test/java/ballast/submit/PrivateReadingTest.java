@@ -90,7 +90,7 @@ class PrivateReadingTest {
     assertEquals(plain, table.privately(table.file("data.csv", "2,1\n" + ROWS)));
     assertEquals(
         200,
-        table.check(folder.resolve("data.csv"), "--set", "data.header=true").get("rows").asInt());
+        table.check(folder.resolve("data.csv"), "--set", "data.skip-lines=0").get("rows").asInt());
   }
 
   @Test

@@ -42,12 +42,14 @@ record PublicLayout(TableSpec spec, List<String> columns, boolean isCheck) imple
   }
 
   private boolean hasHeader() {
-    if (spec.settings().find(TableSpec.HEADER).isEmpty()
+    if (spec.hasHeader()
+        && spec.settings().find(TableSpec.SKIP_LINES).isEmpty()
         && columns.stream().allMatch(name -> position(name) > 0)) {
       throw BadInputException.about(
           "data.schema",
           "the schema's columns are all numbers, so a row could pass for the header; set"
-              + " data.header to false if they are positions, or to true if a header names them");
+              + " data.header to false if they are positions, or if a header names them,"
+              + " data.skip-lines to the number of lines above it");
     }
     return spec.hasHeader();
   }

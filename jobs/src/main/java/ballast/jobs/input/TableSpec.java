@@ -32,7 +32,7 @@ public record TableSpec(Settings settings) implements Serializable {
   static final Key<String> LABEL = Key.text("label").optional();
   static final Key<String> FORMAT = Key.choice("format", Format.values()).orElse("auto");
   static final Key<String> SCHEMA = Key.document("schema").optional();
-  static final Key<Boolean> HEADER = Key.flag("header").optional();
+  static final Key<Boolean> HEADER = Key.flag("header").orElse(true);
   static final Key<String> DECIMAL = Key.choice("decimal", DecimalMark.values()).optional();
   static final Key<String> SCALE = Key.choice("scale", List.of("auto", "none")).orElse("auto");
   static final Key<String> IGNORE = Key.names("ignore").optional();
@@ -83,7 +83,7 @@ public record TableSpec(Settings settings) implements Serializable {
   }
 
   boolean hasHeader() {
-    return settings.find(HEADER).orElse(true);
+    return settings.get(HEADER);
   }
 
   long skippedLines() {
