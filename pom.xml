@@ -10,6 +10,13 @@
   <name>Ballast</name>
   <description>Stability, excess risk and privacy of learning algorithms, measured on Apache Spark.</description>
 
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
+    </license>
+  </licenses>
+
   <modules>
     <module>common</module>
     <module>jobs</module>
@@ -20,16 +27,16 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
-    <spark.version>4.1.4</spark.version>
-    <netlib.version>3.0.4</netlib.version>
+    <spark.version>4.3.0</spark.version>
+    <netlib.version>3.2.0</netlib.version>
     <jmh.version>1.37</jmh.version>
     <!-- Only the module with the kernels changes these two; see its POM. -->
     <javac.module>-g</javac.module>
     <javac.werror>true</javac.werror>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-test-sources/.* -XepDisableWarningsInGeneratedCode</errorprone>
     <root.directory>${maven.multiModuleProjectDirectory}</root.directory>
-    <!-- The long studies and audits. -Dballast.skip=nothing runs them too, as CI does. -->
-    <ballast.skip>slow</ballast.skip>
+    <!-- Tags of tests to leave out. CI runs the slow ones, and `.ci/run everything` all. -->
+    <ballast.skip>slow,exhaustive</ballast.skip>
     <!-- Tests that need reference tables look here, and skip when the directory is absent. -->
     <ballast.shared>${root.directory}/../shared</ballast.shared>
   </properties>
@@ -56,7 +63,26 @@
       <dependency>
         <groupId>org.scala-lang</groupId>
         <artifactId>scala-library</artifactId>
-        <version>2.13.17</version>
+        <version>2.13.18</version>
+      </dependency>
+      <!-- A Spark distribution brings these three, so they stay out of the jar. -->
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-math3</artifactId>
+        <version>3.6.1</version>
+        <scope>provided</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.ludovic.netlib</groupId>
+        <artifactId>blas</artifactId>
+        <version>${netlib.version}</version>
+        <scope>provided</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.ludovic.netlib</groupId>
+        <artifactId>lapack</artifactId>
+        <version>${netlib.version}</version>
+        <scope>provided</scope>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -66,25 +92,6 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
-      <scope>provided</scope>
-    </dependency>
-    <!-- A Spark distribution brings these three, so they stay out of the jar. -->
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-math3</artifactId>
-      <version>3.6.1</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.ludovic.netlib</groupId>
-      <artifactId>blas</artifactId>
-      <version>${netlib.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.ludovic.netlib</groupId>
-      <artifactId>lapack</artifactId>
-      <version>${netlib.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -131,6 +138,10 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
         </plugin>
@@ -157,6 +168,49 @@
   </build>
 
   <profiles>
+    <!-- The plug-in for deep networks, whose engine is a 120 MB download. -->
+    <profile>
+      <id>deep</id>
+      <modules>
+        <module>jobs/deep</module>
+      </modules>
+    </profile>
+    <!-- The archive, and jars of sources and Javadoc. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <additionalOptions>--add-modules=jdk.incubator.vector</additionalOptions>
+              <doclint>reference,syntax</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- The formatter check, Error Prone and NullAway. The launcher's build leaves them out. -->
     <profile>
       <id>lint</id>

@@ -27,5 +27,21 @@
       <artifactId>commons-rng-sampling</artifactId>
       <version>1.7</version>
     </dependency>
+    <!-- Compile scope here, so that this module works as a dependency without Spark. -->
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-math3</artifactId>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ludovic.netlib</groupId>
+      <artifactId>blas</artifactId>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.ludovic.netlib</groupId>
+      <artifactId>lapack</artifactId>
+      <scope>compile</scope>
+    </dependency>
   </dependencies>
 </project>

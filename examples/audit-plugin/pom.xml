@@ -11,6 +11,10 @@
   <artifactId>audit-plugin</artifactId>
   <description>A mechanism in a jar of its own, to copy as the start of yours.</description>
 
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>ballast</groupId>

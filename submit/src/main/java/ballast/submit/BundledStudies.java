@@ -28,6 +28,8 @@ final class BundledStudies {
           "non-convex",
           "neighbour-search",
           "two-layer",
+          "deep-fashion",
+          "deep-cifar10",
           "privacy-for-free",
           "price-of-privacy",
           "strongly-convex",

@@ -39,7 +39,7 @@ final class ExportCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     FittedModel fitted = ModelFile.open(Source.of(model));
-    Location folder = Location.of(out);
+    Location folder = Cluster.lasting("--out", out);
     if (folder.exists()) {
       throw new BadInputException(folder + " already exists; give --out a new folder");
     }

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ballast.common.settings.BadInputException;
 import ballast.jobs.io.Messages;
+import ballast.jobs.results.Manifest;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,6 +30,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       StudiesCommand.class,
       ShowCommand.class,
       ReportCommand.class,
+      CompareCommand.class,
+      StatusCommand.class,
       AccountCommand.class,
       TrainCommand.class,
       PredictCommand.class,
@@ -58,6 +62,12 @@ public final class Main {
       description = "Shows this help.")
   boolean help;
 
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Shows the release, and its format and numerics versions.")
+  boolean version;
+
   private Main() {}
 
   public static void main(String[] args) {
@@ -82,6 +92,16 @@ public final class Main {
             .setExecutionExceptionHandler(
                 (failure, command, parsed) ->
                     report(err, failure, command.getCommand() instanceof RunCommand));
+    commands
+        .getCommandSpec()
+        .version(
+            "ballast "
+                + Objects.requireNonNullElse(
+                    Main.class.getPackage().getImplementationVersion(), "(not packaged)")
+                + ", result format "
+                + Manifest.FORMAT_VERSION
+                + ", numerics "
+                + Manifest.NUMERICS_VERSION);
     try {
       if (args.length == 0) {
         commands.usage(err);

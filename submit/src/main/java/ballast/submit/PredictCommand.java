@@ -9,6 +9,7 @@ import ballast.jobs.input.TableInput;
 import ballast.jobs.io.Location;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Source;
+import ballast.jobs.run.Cluster;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -53,7 +54,7 @@ final class PredictCommand implements Callable<Integer> {
   }
 
   private int predict() throws IOException {
-    Location file = Location.of(out);
+    Location file = Cluster.lasting("--out", out);
     if (!file.name().matches("(?is).*\\.(csv|parquet)")) {
       throw new BadInputException("--out must end in .csv or .parquet, which decides its format");
     }

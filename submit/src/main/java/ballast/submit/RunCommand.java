@@ -4,6 +4,7 @@ import ballast.common.measure.Metric;
 import ballast.jobs.io.Location;
 import ballast.jobs.io.Messages;
 import ballast.jobs.report.Report;
+import ballast.jobs.results.Destination;
 import ballast.jobs.results.ResultTable;
 import ballast.jobs.results.Results;
 import ballast.jobs.results.Verdict;
@@ -11,10 +12,12 @@ import ballast.jobs.run.Cluster;
 import ballast.jobs.run.StudyRunner;
 import ballast.jobs.study.Job;
 import ballast.jobs.study.Study;
+import ballast.jobs.vision.DeepExperiment;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -53,11 +56,21 @@ final class RunCommand implements Callable<Integer> {
       description = "The Spark master. Default: local[*]. spark-submit's own wins.")
   @Nullable String master;
 
+  @Option(
+      names = "--run-id",
+      paramLabel = "ID",
+      description = "Marks the manifest as this run's, for 'ballast status'. Default: random.")
+  String runId = UUID.randomUUID().toString();
+
+  @Option(names = "--wait", description = "Waits for another run that is writing to the folder.")
+  boolean waits;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     Study study = arguments.read();
     Location directory =
-        Location.of(
+        Cluster.lasting(
+            "--out",
             out != null ? out : "results/" + study.name().replaceAll("[^\\p{L}\\p{N}_-]+", "-"));
     Results results;
     try (Cluster cluster = new Cluster(study.name(), Optional.ofNullable(master));
@@ -66,9 +79,10 @@ final class RunCommand implements Callable<Integer> {
                 spec.commandLine().getErr(),
                 Boolean.getBoolean("ballast.terminal"),
                 study.job().piece())) {
-      results = StudyRunner.run(study, directory, cluster, display);
+      results =
+          StudyRunner.run(
+              study, new Destination(directory, runId, waits, Report::write), cluster, display);
     }
-    Location report = Report.write(results);
 
     PrintWriter stdout = spec.commandLine().getOut();
     if (study.job() == Job.AUDIT) {
@@ -76,7 +90,9 @@ final class RunCommand implements Callable<Integer> {
     } else {
       TextTable.printOverview(
           results,
-          study.job() == Job.EXCESS_RISK ? Metric.EXCESS_RISK : Metric.ARGUMENT_DISTANCE,
+          study.cells().get(0).simulation() instanceof DeepExperiment
+              ? Metric.ROBUST_ACCURACY_GAP
+              : study.job() == Job.EXCESS_RISK ? Metric.EXCESS_RISK : Metric.ARGUMENT_DISTANCE,
           MOST_LINES,
           stdout);
     }
@@ -96,7 +112,7 @@ final class RunCommand implements Callable<Integer> {
     }
     stdout.println(
         "Tables:  " + directory + " (" + String.join(", ", results.manifest().tables()) + ")");
-    stdout.println("Report:  " + report);
+    stdout.println("Report:  " + Report.fileIn(directory));
     return failed.isEmpty() ? Main.DONE : Main.CHECK_FAILED;
   }
 }

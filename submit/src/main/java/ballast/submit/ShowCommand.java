@@ -8,7 +8,10 @@ import ballast.jobs.results.Results;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -33,7 +36,29 @@ final class ShowCommand implements Callable<Integer> {
   enum Format {
     TABLE,
     CSV,
-    JSON
+    JSON;
+
+    /** Streams rows as CSV or JSON. */
+    void print(
+        List<String> columns,
+        Consumer<Consumer<Map<String, @Nullable Object>>> rows,
+        PrintWriter out)
+        throws IOException {
+      if (this == CSV) {
+        CsvTable csv = new CsvTable(out, columns);
+        rows.accept(row -> csv.write(new ArrayList<>(row.values())));
+        csv.finish();
+        return;
+      }
+      String[] separator = {"\n"};
+      out.print('[');
+      rows.accept(
+          row -> {
+            out.print(separator[0] + Json.MAPPER.valueToTree(row));
+            separator[0] = ",\n";
+          });
+      out.println("\n]");
+    }
   }
 
   @Spec CommandSpec spec;
@@ -63,29 +88,12 @@ final class ShowCommand implements Callable<Integer> {
         chosen != null
             ? chosen
             : results.manifest().holdsAudits() ? ResultTable.AUDITS : ResultTable.SUMMARY;
-    switch (format) {
-      case TABLE -> TextTable.print(results, table, MOST_LINES, out);
-      case CSV -> printCsv(results.table(table), out);
-      case JSON -> printJson(results.table(table), out);
+    if (format == Format.TABLE) {
+      TextTable.print(results, table, MOST_LINES, out);
+    } else {
+      ResultTable stored = results.table(table);
+      format.print(stored.columns(), stored::forEach, out);
     }
     return Main.DONE;
-  }
-
-  private static void printCsv(ResultTable table, PrintWriter out) throws IOException {
-    CsvTable csv = new CsvTable(out, table.columns());
-    table.forEach(row -> csv.write(new ArrayList<>(row.values())));
-    csv.finish();
-  }
-
-  private static void printJson(ResultTable table, PrintWriter out) {
-    table.columns(); // A damaged table must fail before any output.
-    String[] separator = {"\n"};
-    out.print('[');
-    table.forEach(
-        row -> {
-          out.print(separator[0] + Json.MAPPER.valueToTree(row));
-          separator[0] = ",\n";
-        });
-    out.println("\n]");
   }
 }

@@ -105,20 +105,7 @@ final class TextTable {
             row -> Metric.columns().indexOf(String.valueOf(row.get("metric")))));
     List<String> columns = columns(results.manifest(), table.columns(), rows);
 
-    List<StringBuilder> lines = Stream.generate(StringBuilder::new).limit(rows.size() + 1).toList();
-    for (String column : columns) {
-      List<String> cells =
-          Stream.concat(Stream.of(column), rows.stream().map(row -> text(column, row))).toList();
-      int width = cells.stream().mapToInt(String::length).max().orElseThrow();
-      String pattern =
-          (rows.stream().anyMatch(row -> row.get(column) instanceof Number) ? "%" : "%-")
-              + width
-              + "s  ";
-      for (int i = 0; i < cells.size(); i++) {
-        lines.get(i).append(String.format(pattern, cells.get(i)));
-      }
-    }
-    lines.forEach(line -> out.println(line.toString().stripTrailing()));
+    printAligned(columns, rows, out);
     if (rows.stream()
         .anyMatch(row -> columns.stream().anyMatch(column -> holdsEpsilon(column, row)))) {
       String adjacencies =
@@ -153,6 +140,24 @@ final class TextTable {
     }
   }
 
+  static void printAligned(
+      List<String> columns, List<Map<String, @Nullable Object>> rows, PrintWriter out) {
+    List<StringBuilder> lines = Stream.generate(StringBuilder::new).limit(rows.size() + 1).toList();
+    for (String column : columns) {
+      List<String> cells =
+          Stream.concat(Stream.of(column), rows.stream().map(row -> text(column, row))).toList();
+      int width = cells.stream().mapToInt(String::length).max().orElseThrow();
+      String pattern =
+          (rows.stream().anyMatch(row -> row.get(column) instanceof Number) ? "%" : "%-")
+              + width
+              + "s  ";
+      for (int i = 0; i < cells.size(); i++) {
+        lines.get(i).append(String.format(pattern, cells.get(i)));
+      }
+    }
+    lines.forEach(line -> out.println(line.toString().stripTrailing()));
+  }
+
   private static List<String> columns(
       Manifest manifest, List<String> all, List<Map<String, @Nullable Object>> rows) {
     Set<String> settings =
@@ -184,7 +189,7 @@ final class TextTable {
   private static boolean holdsEpsilon(String column, Map<String, @Nullable Object> row) {
     return column.equals(Metric.EPSILON.column())
         || (Metric.EPSILON.column().equals(row.get("metric"))
-            && Set.of("mean", "max").contains(column))
+            && Set.of("mean", "max", "first_mean", "second_mean").contains(column))
         || (column.equals("value")
             && String.valueOf(row.get("quantity")).startsWith(Metric.EPSILON.column()));
   }
@@ -195,7 +200,8 @@ final class TextTable {
       return Messages.roundedUp(epsilon, 5);
     }
     if (value instanceof Double number) {
-      return Messages.number(number, column.equals("se") ? 2 : column.equals("sd") ? 3 : 5);
+      return Messages.number(
+          number, column.equals("se") || column.equals("z") ? 2 : column.equals("sd") ? 3 : 5);
     }
     return value == null ? "-" : Messages.printable(value.toString());
   }

@@ -215,7 +215,7 @@ final class TrainCommand implements Callable<Integer> {
     if (model == null) {
       throw new BadInputException("--model is missing; name a folder for the model");
     }
-    Location folder = Location.of(model);
+    Location folder = Cluster.lasting("--model", model);
     if (folder.exists()) {
       List<String> contents =
           folder.isFolder()

@@ -34,6 +34,7 @@ class ArchitectureTest {
           "common.audit",
           "jobs.io",
           "jobs.input",
+          "jobs.vision",
           "jobs.study",
           "jobs.results",
           "jobs.fit",
@@ -79,7 +80,7 @@ class ArchitectureTest {
   void onlyTheVectorTwinNeedsTheIncubatorModule() {
     noClasses()
         .that()
-        .doNotHaveSimpleName("VectorKernels")
+        .haveNameNotMatching(".*\\.VectorKernels(\\$Processor)?")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("jdk.incubator..")

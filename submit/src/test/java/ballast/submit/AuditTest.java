@@ -211,7 +211,7 @@ class AuditTest {
     Cli.run(
             study,
             out,
-            "audit={kind: one-run, canaries: 2000, confidence: 0.999999}",
+            "audit={kind: one-run, canaries: 4000, confidence: 0.999999}",
             "privacy.adjacency=[replace-one, add-remove]",
             "algorithm=[noisy-gd, dp-sgd, sgd]",
             "privacy.delta=1e-12",

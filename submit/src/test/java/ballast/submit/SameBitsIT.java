@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** However the packaged jar is started, {@code replicas/} holds the same bits. */
 class SameBitsIT {
   /** It goes through every gradient path, on kinks where one ulp would grow. */
-  private static final String STUDY =
+  static final String STUDY =
       """
       name: bits
       job: stability

@@ -1,5 +1,6 @@
 package ballast.common.loss;
 
+import ballast.common.data.HardInstance;
 import ballast.common.geometry.Norm;
 import ballast.common.model.Model;
 import ballast.common.settings.Kind;

@@ -1,5 +1,7 @@
 package ballast.common.optim;
 
+import ballast.common.settings.BadInputException;
+
 /** A training method, with the settings that the user chose. */
 public interface Algorithm {
   /**

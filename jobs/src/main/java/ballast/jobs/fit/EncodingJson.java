@@ -50,7 +50,8 @@ final class EncodingJson {
             min(label),
             max(label));
     return json.has("columns")
-        ? Encoding.of(json.get("columns").valueStream().map(EncodingJson::feature).toList(), labels)
+        ? Encoding.of(
+            Json.elements(json.get("columns")).map(EncodingJson::feature).toList(), labels)
         : new Encoding(
             List.of(),
             labels,
@@ -80,6 +81,6 @@ final class EncodingJson {
   }
 
   private static List<String> texts(JsonNode array) {
-    return array.valueStream().map(JsonNode::asText).toList();
+    return Json.elements(array).map(JsonNode::asText).toList();
   }
 }

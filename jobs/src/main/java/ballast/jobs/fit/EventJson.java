@@ -66,7 +66,7 @@ final class EventJson {
   }
 
   private static List<PrivacyEvent> parts(JsonNode json) {
-    return json.required("events").valueStream().map(EventJson::read).toList();
+    return Json.elements(json.required("events")).map(EventJson::read).toList();
   }
 
   /** A field that must be there, since a missing one read as 0 would understate ε. */

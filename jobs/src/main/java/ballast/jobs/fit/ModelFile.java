@@ -133,7 +133,7 @@ public final class ModelFile {
     Encoding encoding = EncodingJson.read(json.required("encoding"));
     int classes = encoding.labels().classes().size();
     int scores = classes > 2 ? classes : 1;
-    List<JsonNode> coefficients = json.required("coefficients").valueStream().toList();
+    List<JsonNode> coefficients = Json.elements(json.required("coefficients")).toList();
     int numeric = json.required("attackable_features").asInt();
     if (coefficients.size() != encoding.dimension() || numeric > encoding.dimension()) {
       throw new IllegalArgumentException("the coefficients do not fit the encoding");
@@ -161,7 +161,7 @@ public final class ModelFile {
         new FittedModel.Provenance(
             json.required("rows").asLong(),
             settings,
-            json.required("class_weights").valueStream().map(JsonNode::asDouble).toList(),
+            Json.elements(json.required("class_weights")).map(JsonNode::asDouble).toList(),
             claim.isNull() ? null : claim(claim)));
   }
 

@@ -26,6 +26,7 @@ public final class Tables {
   private final Map<Request, Table> loaded = new HashMap<>();
   private final Map<String, String> fingerprints = new TreeMap<>();
   private final Set<String> notes = new LinkedHashSet<>();
+  private long otherBytes;
 
   /** The resolver finds the file that a path in the study stands for. */
   public Tables(Function<String, Source> resolver) {
@@ -62,6 +63,20 @@ public final class Tables {
     return folder;
   }
 
+  public Source locate(String path) {
+    return resolver.apply(path);
+  }
+
+  /** Counts files that another reader has loaded among the study's inputs. */
+  public void register(String path, List<Source> files, long bytes) throws IOException {
+    fingerprints.put(path, new TableFiles(locate(path), files).fingerprint());
+    otherBytes += bytes;
+  }
+
+  public void note(String message) {
+    notes.add(message);
+  }
+
   /** The SHA-256 of each input, by its path as the study spells it. */
   public Map<String, String> fingerprints() {
     return Collections.unmodifiableMap(fingerprints);
@@ -73,7 +88,7 @@ public final class Tables {
   }
 
   public long bytes() {
-    return loaded.values().stream().mapToLong(table -> table.examples().bytes()).sum();
+    return otherBytes + loaded.values().stream().mapToLong(table -> table.examples().bytes()).sum();
   }
 
   private Table table(TableSpec spec, boolean classify) {

@@ -8,7 +8,9 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -19,14 +21,17 @@ import org.apache.parquet.io.InputFile;
 record HadoopLocation(FileSystem system, Path path) implements Location {
   private static final String PREFIX = "spark.hadoop.";
 
+  /** spark-submit hands its settings to the driver as system properties. */
+  static Map<String, String> properties() {
+    return System.getProperties().stringPropertyNames().stream()
+        .filter(name -> name.startsWith(PREFIX))
+        .collect(Collectors.toMap(name -> name, System::getProperty));
+  }
+
   static Location of(String text) {
-    // spark-submit hands its settings to the driver as system properties.
     Configuration configuration = new Configuration();
-    for (String name : System.getProperties().stringPropertyNames()) {
-      if (name.startsWith(PREFIX)) {
-        configuration.set(name.substring(PREFIX.length()), System.getProperty(name));
-      }
-    }
+    properties()
+        .forEach((name, value) -> configuration.set(name.substring(PREFIX.length()), value));
     if (!Location.hasScheme(text)
         && "file".equals(FileSystem.getDefaultUri(configuration).getScheme())) {
       return Location.of("file:" + text);
@@ -94,6 +99,11 @@ record HadoopLocation(FileSystem system, Path path) implements Location {
   @Override
   public OutputStream create() throws IOException {
     return system.create(path, true);
+  }
+
+  @Override
+  public void delete() throws IOException {
+    system.delete(path, false);
   }
 
   @Override

@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class Lease implements Location.Lock {
   private static final int MISSED_BEATS = 6;
+  private static final int READ_ATTEMPTS = 3;
   private static final String RELEASED = "released";
 
   private final Location file;
@@ -90,7 +91,16 @@ final class Lease implements Location.Lock {
   }
 
   private static String read(Location file) throws IOException {
-    return file.exists() ? new String(file.bytes(), UTF_8) : RELEASED;
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return file.exists() ? new String(file.bytes(), UTF_8) : RELEASED;
+      } catch (IOException e) {
+        // An object store fails a read if the holder's beat replaces the file meanwhile.
+        if (attempt == READ_ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
   }
 
   private static void pause(Duration time) throws IOException {

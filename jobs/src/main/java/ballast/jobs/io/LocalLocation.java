@@ -88,6 +88,11 @@ record LocalLocation(Path path) implements Location {
   }
 
   @Override
+  public void delete() throws IOException {
+    Files.deleteIfExists(path);
+  }
+
+  @Override
   public Optional<Lock> tryLock() throws IOException {
     Path real = createParent().toRealPath().resolve(name());
     if (!LOCKED.add(real)) {

@@ -6,8 +6,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.commons.io.output.ProxyOutputStream;
 
 /** A file or folder that can also be written. Nothing here relies on renaming. */
 public interface Location extends Source {
@@ -30,6 +32,11 @@ public interface Location extends Source {
             path.startsWith("~/") ? System.getProperty("user.home") + path.substring(1) : path));
   }
 
+  /** The system properties that an executor needs in order to open the paths that this JVM can. */
+  static Map<String, String> hadoopProperties() {
+    return HadoopLocation.properties();
+  }
+
   static boolean hasScheme(String path) {
     return Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]+:/").matcher(path).lookingAt();
   }
@@ -41,6 +48,9 @@ public interface Location extends Source {
 
   /** Creates or overwrites this file, and its folders. The bytes are durable once it is closed. */
   OutputStream create() throws IOException;
+
+  /** Removes this file, if it is there. */
+  void delete() throws IOException;
 
   /** Takes this file as a lock, or returns nothing if a live process holds it. */
   Optional<Lock> tryLock() throws IOException;
@@ -55,5 +65,19 @@ public interface Location extends Source {
   interface Lock extends Closeable {
     /** Throws if another process has taken over. Call it before each write. */
     default void confirm() throws IOException {}
+
+    /**
+     * The stream, to be closed only while the lock is held. On an object store it is the closing
+     * that replaces a file, which by then may be a successor's.
+     */
+    default OutputStream guard(OutputStream file) {
+      return new ProxyOutputStream(file) {
+        @Override
+        public void close() throws IOException {
+          confirm();
+          super.close();
+        }
+      };
+    }
   }
 }

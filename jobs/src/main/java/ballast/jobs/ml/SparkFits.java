@@ -12,6 +12,7 @@ import ballast.jobs.io.Messages;
 import ballast.jobs.run.Cluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.ml.PipelineModel;
@@ -25,23 +26,20 @@ public final class SparkFits {
   public static FittedModel train(Cluster cluster, TableInput input, Trainer trainer) {
     int dimension = input.encoding().dimension();
     LabelScale scale = trainer.labelScale();
+    Map<String, String> hadoop = Location.hadoopProperties();
     JavaRDD<RowBlock> blocks =
         cluster
             .context()
             .parallelize(
                 IntStream.range(0, input.partCount()).boxed().toList(),
                 Math.min(input.partCount(), 4 * cluster.context().defaultParallelism()))
-            .mapPartitions(
-                parts ->
-                    org.apache.commons.collections4.IteratorUtils.chainedIterator(
-                        org.apache.commons.collections4.IteratorUtils.transformedIterator(
-                            parts,
-                            part -> {
-                              BlockCollector collector =
-                                  new BlockCollector(dimension, scale, Long.MAX_VALUE);
-                              input.read(part, collector);
-                              return collector.finish().iterator();
-                            })));
+            .flatMap(
+                part -> {
+                  hadoop.forEach(System.getProperties()::putIfAbsent);
+                  BlockCollector collector = new BlockCollector(dimension, scale, Long.MAX_VALUE);
+                  input.read(part, collector);
+                  return collector.finish().iterator();
+                });
     try (ExecutorRows rows = new ExecutorRows(blocks, dimension, trainer.footprint())) {
       return trainer.fit(rows, input.unit());
     } catch (RuntimeException e) {

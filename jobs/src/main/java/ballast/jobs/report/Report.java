@@ -11,8 +11,10 @@ import ballast.jobs.results.Manifest;
 import ballast.jobs.results.ResultTable;
 import ballast.jobs.results.Results;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +70,10 @@ public final class Report {
 
   private Report() {}
 
+  public static Location fileIn(Location directory) {
+    return directory.child("report.html");
+  }
+
   public static Location write(Results results) throws IOException {
     Map<String, String> parts =
         Map.of(
@@ -79,7 +85,7 @@ public final class Report {
         Pattern.compile("/\\*\\{(\\w+)}\\*/")
             .matcher(resource("report.html"))
             .replaceAll(slot -> Matcher.quoteReplacement(requireNonNull(parts.get(slot.group(1)))));
-    Location file = results.directory().child("report.html");
+    Location file = fileIn(results.directory());
     file.write(page.getBytes(UTF_8));
     return file;
   }
@@ -87,7 +93,8 @@ public final class Report {
   private static Map<String, Object> data(Results results) {
     Manifest manifest = results.manifest();
     Map<String, Object> data = new LinkedHashMap<>();
-    data.put("manifest", manifest);
+    // Without the run's id, equal results give equal pages.
+    data.put("manifest", Json.MAPPER.<ObjectNode>valueToTree(manifest).without("run_id"));
     data.put("varying", manifest.varyingSettings());
     data.put("study", studyText(manifest.study()));
     data.put("mostRows", MOST_ROWS);
@@ -99,9 +106,18 @@ public final class Report {
             ResultTable.TRAJECTORIES,
             ResultTable.AUDITS,
             ResultTable.TRADEOFFS)) {
-      List<Map<String, @Nullable Object>> rows =
-          manifest.tables().contains(name) ? results.table(name).rows(MOST_ROWS) : List.of();
-      rows.forEach(row -> row.keySet().retainAll(COLUMNS));
+      List<Map<String, @Nullable Object>> rows = new ArrayList<>();
+      if (manifest.tables().contains(name)) {
+        results
+            .table(name)
+            .forEach(
+                COLUMNS,
+                row -> {
+                  if (rows.size() < MOST_ROWS) {
+                    rows.add(row);
+                  }
+                });
+      }
       data.put(name, rows);
     }
     return data;

@@ -7,6 +7,7 @@ import ballast.jobs.study.Cell;
 import ballast.jobs.study.Checkpoints;
 import ballast.jobs.study.Point;
 import ballast.jobs.study.Study;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The contents of {@code manifest.json}: what was run, and whether the tables are whole.
  *
+ * @param runId the latest run's id; null in the oldest directories, as are {@code checksums}
+ * @param checksums the CRC-32 of each table's file
  * @param study the latest study run here, after the command line's changes
  * @param kernel the kernels that computed the replicas: vector, scalar or both
  * @param computeSeconds task time spent in replicas, over all runs into the directory
@@ -37,6 +40,7 @@ public record Manifest(
     int formatVersion,
     int numericsVersion,
     String state,
+    @Nullable String runId,
     String name,
     long seed,
     JsonNode study,
@@ -46,15 +50,16 @@ public record Manifest(
     @Nullable Boolean checksPassed,
     List<Verdict> checks,
     List<String> tables,
+    @Nullable Map<String, Long> checksums,
     Measurement measurement,
     Map<String, Column.Type> settings,
     List<StoredCell> cells,
     List<Point> grid) {
   static final String PRODUCT = "ballast";
-  static final int FORMAT_VERSION = 1;
+  public static final int FORMAT_VERSION = 1;
 
   /** Goes up with any change that alters a replica's bits. */
-  static final int NUMERICS_VERSION = 1;
+  public static final int NUMERICS_VERSION = 1;
 
   static final String COMPLETE = "complete";
   static final String INCOMPLETE = "incomplete";
@@ -89,7 +94,8 @@ public record Manifest(
   }
 
   /** The manifest of a run that is about to start, keeping the cells of earlier runs. */
-  static Manifest starting(Study study, Optional<Manifest> earlier) throws IOException {
+  static Manifest starting(Study study, String runId, Optional<Manifest> earlier)
+      throws IOException {
     Map<String, StoredCell> known = new LinkedHashMap<>();
     Map<String, String> inputs = new TreeMap<>(study.tables().fingerprints());
     Map<String, Column.Type> settings = new LinkedHashMap<>();
@@ -135,6 +141,7 @@ public record Manifest(
         FORMAT_VERSION,
         NUMERICS_VERSION,
         INCOMPLETE,
+        runId,
         study.name(),
         study.seed(),
         Json.MAPPER.readTree(study.document().inline(true)),
@@ -144,6 +151,7 @@ public record Manifest(
         null,
         List.of(),
         List.of(),
+        Map.of(),
         measurementOf(study),
         settings,
         cells,
@@ -165,12 +173,13 @@ public record Manifest(
   }
 
   Manifest completed(
-      WorkLog work, List<String> written, List<StoredCell> published, List<Verdict> verdicts) {
+      WorkLog work, Map<String, Long> written, List<StoredCell> published, List<Verdict> verdicts) {
     return new Manifest(
         product,
         formatVersion,
         numericsVersion,
         COMPLETE,
+        runId,
         name,
         seed,
         study,
@@ -179,10 +188,41 @@ public record Manifest(
         work.computeSeconds(),
         verdicts.stream().allMatch(Verdict::passed),
         verdicts,
+        List.copyOf(written.keySet()),
         written,
         measurement,
         settings,
         published,
+        grid);
+  }
+
+  @JsonIgnore
+  public boolean isComplete() {
+    return state.equals(COMPLETE);
+  }
+
+  /** Without the cells that only earlier runs into the directory had. */
+  Manifest ofLatestStudy() {
+    Set<String> latest = grid.stream().map(Point::cell).collect(Collectors.toSet());
+    return new Manifest(
+        product,
+        formatVersion,
+        numericsVersion,
+        state,
+        runId,
+        name,
+        seed,
+        study,
+        inputs,
+        kernel,
+        computeSeconds,
+        checksPassed,
+        checks,
+        tables,
+        checksums,
+        measurement,
+        settings,
+        cells.stream().filter(cell -> latest.contains(cell.id())).toList(),
         grid);
   }
 

@@ -5,12 +5,15 @@ import ballast.jobs.io.Location;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.ParquetFile;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
 import org.apache.parquet.ParquetRuntimeException;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.schema.MessageType;
@@ -40,12 +43,41 @@ public record ResultTable(Location file) {
         () -> new ParquetFile(file).schema().getFields().stream().map(Type::getName).toList());
   }
 
+  void requireChecksum(long expected) {
+    read(
+        () -> {
+          try (CheckedInputStream in = new CheckedInputStream(file.open(), new CRC32())) {
+            in.transferTo(OutputStream.nullOutputStream());
+            if (in.getChecksum().getValue() != expected) {
+              throw new IOException("it is damaged, or another run is rewriting it");
+            }
+            return expected;
+          }
+        });
+  }
+
+  /** A row's number, or NaN where it has none. */
+  static double number(Map<String, @Nullable Object> row, String column) {
+    return row.get(column) instanceof Number value ? value.doubleValue() : Double.NaN;
+  }
+
   /** Streams the rows. Each has every column, in order, with null where there is no value. */
   public void forEach(Consumer<Map<String, @Nullable Object>> visitor) {
+    forEach(columns(), visitor);
+  }
+
+  /** The same with some columns only, which spares reading the others. */
+  public void forEach(List<String> wanted, Consumer<Map<String, @Nullable Object>> visitor) {
     read(
         () -> {
           ParquetFile parquet = new ParquetFile(file);
-          MessageType schema = parquet.schema();
+          MessageType whole = parquet.schema();
+          MessageType schema =
+              new MessageType(
+                  whole.getName(),
+                  whole.getFields().stream()
+                      .filter(field -> wanted.contains(field.getName()))
+                      .toList());
           parquet.forEach(
               schema,
               group -> {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** A result directory, locked for one study. Until {@link #begin}, no result is touched. */
@@ -19,13 +20,16 @@ public final class ResultWriter implements Closeable {
   private static final String LOCK = "lock";
 
   private final Location directory;
+  private final Destination.Page page;
   private final Study study;
   private final Location.Lock lock;
   private final WorkLog work;
   private final Manifest manifest;
 
-  private ResultWriter(Location directory, Study study, Location.Lock lock) throws IOException {
-    this.directory = directory;
+  private ResultWriter(Destination destination, Study study, Location.Lock lock)
+      throws IOException {
+    this.directory = destination.directory();
+    this.page = destination.page();
     this.study = study;
     this.lock = lock;
     this.work = new WorkLog(directory.child(Results.WORK), lock);
@@ -33,24 +37,39 @@ public final class ResultWriter implements Closeable {
     if (earlier.isEmpty()) {
       earlier = Results.readManifest(manifestCopy());
     }
-    if (earlier.isEmpty() && !work.kernels().isEmpty()) {
+    if (earlier.isEmpty() && (!work.kernels().isEmpty() || epochs().exists())) {
       throw refusal("replicas whose manifest is lost, so their seed is unknown");
     }
     earlier.ifPresent(this::requireCompatible);
-    this.manifest = Manifest.starting(study, earlier);
+    this.manifest = Manifest.starting(study, destination.runId(), earlier);
   }
 
-  public static ResultWriter open(Location directory, Study study) throws IOException {
-    Location.Lock lock = lock(directory);
+  public static ResultWriter open(Destination destination, Study study, Consumer<String> notes)
+      throws IOException, InterruptedException {
+    Location directory = destination.directory();
+    Optional<Location.Lock> attempt = tryLock(directory);
+    if (attempt.isEmpty() && destination.waits()) {
+      notes.accept("waiting for another run that is writing to " + directory);
+      for (; attempt.isEmpty(); attempt = tryLock(directory)) {
+        Thread.sleep(1000);
+      }
+    }
+    Location.Lock lock =
+        attempt.orElseThrow(
+            () ->
+                new BadInputException(
+                    "another run is writing to "
+                        + directory
+                        + "; add --wait, or give --out another folder"));
     try {
-      return new ResultWriter(directory, study, lock);
+      return new ResultWriter(destination, study, lock);
     } catch (IOException | RuntimeException e) {
       lock.close();
       throw e;
     }
   }
 
-  private static Location.Lock lock(Location directory) {
+  private static Optional<Location.Lock> tryLock(Location directory) {
     try {
       Location lockFile = directory.child(Results.WORK).child(LOCK);
       boolean isFree =
@@ -67,14 +86,7 @@ public final class ResultWriter implements Closeable {
             directory
                 + " holds something other than Ballast results; give --out a new or empty folder");
       }
-      return lockFile
-          .tryLock()
-          .orElseThrow(
-              () ->
-                  new BadInputException(
-                      "another run is writing to "
-                          + directory
-                          + "; wait for it, or give --out another folder"));
+      return lockFile.tryLock();
     } catch (IOException e) {
       throw new BadInputException(
           "cannot write to "
@@ -137,6 +149,10 @@ public final class ResultWriter implements Closeable {
     return work;
   }
 
+  public EpochLog epochs() {
+    return new EpochLog(directory.child(Results.WORK).child("epochs"), lock);
+  }
+
   /** The replicas still to compute. Asking for fewer than the tables have drops none. */
   public List<Slice> missing() {
     List<Slice> missing = new ArrayList<>();
@@ -153,19 +169,21 @@ public final class ResultWriter implements Closeable {
     write(manifest);
   }
 
-  /** Rebuilds the tables, and marks the directory complete. */
+  /** Rebuilds the tables and the page, and only then marks the directory complete. */
   public Results publish() throws IOException {
     lock.confirm();
     Judge judge = new Judge(study, manifest.varyingSettings());
     Manifest complete;
-    try (TableSet tables = new TableSet(directory, manifest)) {
+    try (TableSet tables = new TableSet(directory, manifest, lock)) {
       complete =
           manifest.holdsAudits()
               ? new AuditPublisher(tables, manifest, work, judge).publish()
               : new Publisher(tables, manifest, work, judge).publish(study);
     }
+    Results results = new Results(directory, complete);
+    page.write(results);
     write(complete);
-    return new Results(directory, complete);
+    return results;
   }
 
   /** Writes a copy first, so that one of the two is whole wherever the driver dies. */

@@ -16,9 +16,8 @@ public record Results(Location directory, Manifest manifest) {
 
   public static Results open(Location directory) {
     try {
-      Optional<Manifest> manifest =
-          directory.isFolder() ? readManifest(directory.child(MANIFEST)) : Optional.empty();
-      if (manifest.isPresent() && manifest.get().state().equals(Manifest.COMPLETE)) {
+      Optional<Manifest> manifest = latestManifest(directory);
+      if (manifest.isPresent() && manifest.get().isComplete()) {
         return new Results(directory, manifest.get());
       }
       throw new BadInputException(
@@ -32,6 +31,11 @@ public record Results(Location directory, Manifest manifest) {
     } catch (IOException e) {
       throw Messages.unreadable(directory, e);
     }
+  }
+
+  /** A directory's manifest, complete or not. */
+  public static Optional<Manifest> latestManifest(Location directory) throws IOException {
+    return directory.isFolder() ? readManifest(directory.child(MANIFEST)) : Optional.empty();
   }
 
   /** Nothing if the file is absent, cut short or someone else's. */
@@ -70,6 +74,7 @@ public record Results(Location directory, Manifest manifest) {
     }
   }
 
+  /** A table, once it is seen to be the one that the manifest describes. */
   public ResultTable table(String name) {
     if (!manifest.tables().contains(name)) {
       throw new BadInputException(
@@ -81,6 +86,10 @@ public record Results(Location directory, Manifest manifest) {
                   ? "it needs a study with checkpoints"
                   : Messages.suggest(name, manifest.tables())));
     }
-    return ResultTable.in(directory, name);
+    ResultTable table = ResultTable.in(directory, name);
+    Optional.ofNullable(manifest.checksums())
+        .map(all -> all.get(name))
+        .ifPresent(table::requireChecksum);
+    return table;
   }
 }

@@ -21,9 +21,11 @@ final class TableSet implements Closeable {
 
   private final Location directory;
   private final Manifest manifest;
+  private final Location.Lock lock;
   private final Map<String, TableWriter> tables = new LinkedHashMap<>();
 
-  TableSet(Location directory, Manifest manifest) {
+  TableSet(Location directory, Manifest manifest, Location.Lock lock) {
+    this.lock = lock;
     this.directory = directory;
     this.manifest = manifest;
   }
@@ -35,7 +37,9 @@ final class TableSet implements Closeable {
     columns.add(new Column("study", Column.Type.STRING));
     columns.add(new Column("seed", Column.Type.LONG));
     manifest.settings().forEach((path, type) -> columns.add(new Column(Column.nameOf(path), type)));
-    tables.put(name, new TableWriter(ResultTable.in(directory, name).file(), columns));
+    tables.put(
+        name,
+        new TableWriter(lock.guard(ResultTable.in(directory, name).file().create()), columns));
   }
 
   void openSummary() throws IOException {
@@ -93,12 +97,14 @@ final class TableSet implements Closeable {
     }
   }
 
-  /** Completes the tables, and returns their names. */
-  List<String> finish() throws IOException {
-    for (TableWriter table : tables.values()) {
-      table.finish();
+  /** Completes the tables, and returns their checksums by name. */
+  Map<String, Long> finish() throws IOException {
+    Map<String, Long> checksums = new LinkedHashMap<>();
+    for (Map.Entry<String, TableWriter> table : tables.entrySet()) {
+      table.getValue().finish();
+      checksums.put(table.getKey(), table.getValue().crc32());
     }
-    return List.copyOf(tables.keySet());
+    return checksums;
   }
 
   @Override

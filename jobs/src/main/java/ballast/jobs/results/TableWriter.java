@@ -8,6 +8,8 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedOutputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.conf.ParquetConfiguration;
 import org.apache.parquet.conf.PlainParquetConfiguration;
@@ -32,11 +34,15 @@ import org.jspecify.annotations.Nullable;
 public final class TableWriter implements RowWriter {
   private static final long ROW_GROUP_BYTES = 16 << 20;
 
-  private final OutputStream out;
+  private final CheckedOutputStream out;
   private final ParquetWriter<List<?>> writer;
 
   public TableWriter(Location file, List<Column> columns) throws IOException {
-    out = file.create();
+    this(file.create(), columns);
+  }
+
+  TableWriter(OutputStream file, List<Column> columns) throws IOException {
+    out = new CheckedOutputStream(file, new CRC32());
     writer =
         new Builder(new Sink(out), columns)
             .withConf(new PlainParquetConfiguration())
@@ -58,6 +64,10 @@ public final class TableWriter implements RowWriter {
   @Override
   public void finish() throws IOException {
     writer.close();
+  }
+
+  long crc32() {
+    return out.getChecksum().getValue();
   }
 
   @Override

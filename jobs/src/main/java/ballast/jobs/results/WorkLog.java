@@ -16,7 +16,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -37,7 +36,9 @@ public final class WorkLog {
 
   record Commit(long crc32, Set<String> kernels, double computeSeconds, List<Entry> entries) {}
 
-  private record Stored(Slice slice, Location file, long offset, int length) {}
+  private record Stored(Slice slice, Location file, long offset, int length, long crc32) {}
+
+  private final WaveReader reader = new WaveReader();
 
   private final Location folder;
   private final Location.Lock lock;
@@ -50,36 +51,49 @@ public final class WorkLog {
     this.lock = lock;
     for (Location wave : folder.children()) {
       if (wave.name().startsWith(WAVE)) {
-        readCommit(wave).ifPresent(commit -> index(wave, commit));
+        indexIfWhole(wave);
       }
     }
   }
 
-  private static Optional<Commit> readCommit(Location wave) throws IOException {
+  private void indexIfWhole(Location wave) throws IOException {
     if (!wave.child(COMMIT).exists() || !wave.child(DATA).exists()) {
-      return Optional.empty();
+      return;
     }
     try (CheckedInputStream data = new CheckedInputStream(wave.child(DATA).open(), new CRC32())) {
       Commit commit = Json.MAPPER.readValue(wave.child(COMMIT).bytes(), Commit.class);
-      data.transferTo(OutputStream.nullOutputStream());
-      return Optional.of(commit).filter(whole -> whole.crc32() == data.getChecksum().getValue());
-    } catch (JsonProcessingException cutShort) {
-      return Optional.empty();
+      List<Long> checksums = new ArrayList<>();
+      for (Entry entry : commit.entries()) {
+        checksums.add(crc32(data.readNBytes(entry.length())));
+      }
+      if (commit.crc32() == data.getChecksum().getValue()) {
+        index(wave, commit, checksums.iterator());
+      }
+    } catch (JsonProcessingException ignored) {
+      // A commit file that was cut short: the wave is computed again.
     }
   }
 
-  private void index(Location wave, Commit commit) {
+  static long crc32(byte[] bytes) {
+    CRC32 checksum = new CRC32();
+    checksum.update(bytes);
+    return checksum.getValue();
+  }
+
+  private void index(Location wave, Commit commit, Iterator<Long> checksums) {
+    Location file = wave.child(DATA);
     kernels.addAll(commit.kernels());
     computeSeconds += commit.computeSeconds();
     long offset = 0;
     for (Entry entry : commit.entries()) {
+      long checksum = checksums.next();
       NavigableMap<Long, Stored> stored = stored(entry.slice().cell());
       Map.Entry<Long, Stored> before = stored.lowerEntry(entry.slice().end());
       // A replica can be here twice if a damaged wave was computed again and then restored.
       if (before == null || before.getValue().slice().end() <= entry.slice().first()) {
         stored.put(
             entry.slice().first(),
-            new Stored(entry.slice(), wave.child(DATA), offset, entry.length()));
+            new Stored(entry.slice(), file, offset, entry.length(), checksum));
       }
       offset += entry.length();
     }
@@ -105,7 +119,7 @@ public final class WorkLog {
     }
     Commit commit = new Commit(checksum.getValue(), kernelsUsed, seconds, entries);
     wave.child(COMMIT).write(Json.MAPPER.writeValueAsBytes(commit));
-    index(wave, commit);
+    index(wave, commit, results.values().stream().map(WorkLog::crc32).iterator());
   }
 
   /** The gaps among a cell's first replicas. */
@@ -142,7 +156,7 @@ public final class WorkLog {
   }
 
   /** A cell's results in order, one slice in memory at a time. */
-  static final class Replicas {
+  final class Replicas {
     private final Iterator<Stored> slices;
     private DataInputStream current = new DataInputStream(InputStream.nullInputStream());
 
@@ -161,10 +175,11 @@ public final class WorkLog {
     private DataInput input() throws IOException {
       if (current.available() == 0) {
         Stored stored = slices.next();
-        try (InputStream in = stored.file().open()) {
-          in.skipNBytes(stored.offset());
-          current = new DataInputStream(new ByteArrayInputStream(in.readNBytes(stored.length())));
+        byte[] bytes = reader.read(stored.file(), stored.offset(), stored.length());
+        if (crc32(bytes) != stored.crc32()) {
+          throw new IOException(stored.file() + " was damaged during the run");
         }
+        current = new DataInputStream(new ByteArrayInputStream(bytes));
       }
       return current;
     }

@@ -1,11 +1,21 @@
 package ballast.jobs.run;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Plugin;
+import ballast.jobs.io.Location;
 import ballast.jobs.io.Messages;
 import ballast.jobs.study.Plan;
+import ballast.jobs.vision.DeepTrainer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -20,6 +30,8 @@ public final class Cluster implements AutoCloseable {
       Pattern.compile("local(?:\\[(?:\\*|([1-9]\\d{0,3}))(?:\\s*,\\s*\\d+)?])?");
   private static final Pattern REMOTE =
       Pattern.compile("(spark|k8s)://.+|yarn|local-cluster\\[.+]");
+
+  private static final String MAIN_CLASS = "ballast.submit.Main";
 
   private final String application;
   private final String master;
@@ -38,6 +50,29 @@ public final class Cluster implements AutoCloseable {
 
   public static boolean isSubmitted() {
     return System.getProperty("spark.submit.deployMode") != null;
+  }
+
+  /** Refuses an output that would be left in a cluster driver's temporary working folder. */
+  public static Location lasting(String flag, String path) {
+    Location location = Location.of(path);
+    boolean driverIsRemote =
+        "cluster".equals(System.getProperty("spark.submit.deployMode"))
+            || Boolean.getBoolean("spark.kubernetes.submitInDriver");
+    if (driverIsRemote && location.address().startsWith("file:") && !path.matches("(file:)?/.*")) {
+      throw new BadInputException(
+          "in cluster deploy mode, "
+              + Messages.quote(path)
+              + " would be in the driver's temporary folder; give "
+              + flag
+              + " a full path on shared storage");
+    }
+    return location;
+  }
+
+  /** Names this thread's next jobs, and their stages, in Spark's UI. */
+  static void nameJobs(JavaSparkContext spark, String name) {
+    spark.setJobDescription(name);
+    spark.setCallSite(name);
   }
 
   /** Refuses, without starting Spark, a study whose replicas do not fit an executor. */
@@ -68,11 +103,13 @@ public final class Cluster implements AutoCloseable {
   /** Starts Spark if it has not started. */
   public JavaSparkContext context() {
     if (context == null) {
+      requireWorkingHadoop();
       SparkConf settings =
-          new SparkConf()
-              .setMaster(master)
-              .setIfMissing("spark.app.name", application)
-              .setIfMissing("spark.ui.showConsoleProgress", "false");
+          new SparkConf().setMaster(master).setIfMissing("spark.ui.showConsoleProgress", "false");
+      // Without --name, spark-submit names the application after its jar or main class.
+      if (settings.get("spark.app.name", MAIN_CLASS).matches(MAIN_CLASS + "|.*\\.jar")) {
+        settings.setAppName(application);
+      }
       if (isSubmitted()) {
         settings.setIfMissing("spark.log.level", "WARN");
       } else if (LOCAL.matcher(master).matches()) {
@@ -81,13 +118,50 @@ public final class Cluster implements AutoCloseable {
             .setIfMissing("spark.driver.host", "127.0.0.1")
             .setIfMissing("spark.driver.bindAddress", "127.0.0.1");
       } else {
-        settings.setIfMissing(
-            "spark.jars",
-            Cluster.class.getProtectionDomain().getCodeSource().getLocation().toString());
+        settings.setIfMissing("spark.jars", ownJars());
       }
+      avoidUnusableKryo(settings);
       context = new JavaSparkContext(new SparkContext(settings));
+      nameJobs(context, application);
     }
     return context;
+  }
+
+  /** Our jar, and those of the plug-ins on the class path. */
+  private static String ownJars() {
+    return Stream.concat(
+            Stream.of(Cluster.class),
+            Stream.of(Plugin.class, DeepTrainer.class)
+                .flatMap(service -> ServiceLoader.load(service).stream())
+                .map(ServiceLoader.Provider::type))
+        .map(type -> type.getProtectionDomain().getCodeSource().getLocation().toString())
+        .distinct()
+        .collect(Collectors.joining(","));
+  }
+
+  /** A standalone worker starts a driver without the module flags that Spark's Kryo needs. */
+  private static void avoidUnusableKryo(SparkConf settings) {
+    if (settings.get("spark.serializer", "").endsWith(".KryoSerializer")
+        && !ByteBuffer.class.getModule().isOpen("java.nio", Cluster.class.getModule())) {
+      System.err.println(
+          "warning: using Java serialisation, with the same results, since Kryo cannot start in"
+              + " this JVM; set spark.driver.extraJavaOptions to @/path/to/conf/jvm.options");
+      settings.remove("spark.serializer");
+    }
+  }
+
+  /** Older Hadoops call a method that JDK 24 turned into an exception. */
+  private static void requireWorkingHadoop() {
+    try {
+      UserGroupInformation.getCurrentUser();
+    } catch (UnsupportedOperationException e) {
+      throw new BadInputException(
+          "this Spark does not run on JDK "
+              + Runtime.version().feature()
+              + "; point JAVA_HOME at JDK 17 or 21, or use Spark 4.3");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override

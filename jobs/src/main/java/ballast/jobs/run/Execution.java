@@ -10,18 +10,29 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
-/** What the two ways of running replicas share: where finished tasks go, and who hears of them. */
+/** What all ways of running replicas share: where finished tasks go, and who hears of them. */
 final class Execution {
+  private static final long MOST_HELD_BYTES = 16 << 20;
+
+  /** A killed driver loses this share of its time so far, between a second and a minute. */
+  private static final double SHARE_AT_RISK = 0.02;
+
   final Study study;
   private final WorkLog work;
   private final Listener listener;
   private final Backlog backlog;
   private final Set<String> warnings = new HashSet<>();
-  private long replicasCommitted;
-  private double secondsCommitted;
+  private final long started = System.nanoTime();
+  private long replicasDone;
+  private double modelledSecondsDone;
+
+  private final Map<Slice, byte[]> held = new LinkedHashMap<>();
+  private final Set<String> heldKernels = new HashSet<>();
+  private long heldBytes;
+  private double heldSeconds;
+  private double lastCommit;
 
   Execution(Study study, WorkLog work, Listener listener, Backlog backlog) {
     this.study = study;
@@ -34,37 +45,61 @@ final class Execution {
     return study.cells().stream().filter(cell -> cell.id().equals(id)).findFirst().orElseThrow();
   }
 
-  static IOException failure(Exception cause) {
+  static IOException failure(Throwable cause) {
     return new IOException(
         "a Spark job failed: " + ExceptionUtils.getRootCauseMessage(cause), cause);
   }
 
-  /** Shows at least this much as done, or what has been committed if that is more. */
-  void showProgress(long replicas, double expectedSeconds) {
-    listener.progress(
-        Math.min(Math.max(replicas, replicasCommitted), backlog.replicas),
-        backlog.replicas,
-        Math.min(
-            Math.nextDown(1.0), Math.max(expectedSeconds, secondsCommitted) / backlog.seconds));
+  void showProgress() {
+    showProgress(0);
   }
 
-  void commit(List<Task> tasks, List<Task.Outcome> outcomes) throws IOException {
-    Map<Slice, byte[]> results = new LinkedHashMap<>();
-    for (int t = 0; t < outcomes.size(); t++) {
-      Task.Outcome outcome = outcomes.get(t);
-      for (int s = 0; s < outcome.results.length; s++) {
-        results.put(tasks.get(t).slice(s), outcome.results[s]);
-      }
-      if (!outcome.warning.isEmpty() && warnings.add(outcome.warning)) {
-        listener.warning(outcome.warning);
-      }
-      replicasCommitted += tasks.get(t).replicas();
-      secondsCommitted += tasks.get(t).expectedSeconds;
+  /** Counts some seconds of unfinished replicas as done too. */
+  void showProgress(double modelledSecondsUnderWay) {
+    listener.progress(
+        replicasDone,
+        backlog.replicas,
+        Math.min(
+            Math.nextDown(1.0), (modelledSecondsDone + modelledSecondsUnderWay) / backlog.seconds));
+  }
+
+  /** Keeps a task's results for the next commit. */
+  void accept(Task task, Task.Outcome outcome) {
+    List<Slice> slices = task.slices();
+    for (int s = 0; s < slices.size() && outcome.done[s] > 0; s++) {
+      Slice done = slices.get(s).head(outcome.done[s]);
+      held.put(done, outcome.results[s]);
+      heldBytes += outcome.results[s].length;
+      heldSeconds += outcome.seconds[s];
+      replicasDone += done.count();
+      modelledSecondsDone += backlog.modelledSeconds(done);
     }
-    work.commit(
-        results,
-        outcomes.stream().map(outcome -> outcome.kernel).collect(Collectors.toSet()),
-        outcomes.stream().mapToDouble(outcome -> outcome.seconds).sum());
+    heldKernels.add(outcome.kernel);
+    if (!outcome.warning.isEmpty() && warnings.add(outcome.warning)) {
+      listener.warning(outcome.warning);
+    }
+  }
+
+  void commitIfDue() throws IOException {
+    double pause = Math.max(1, Math.min(60, SHARE_AT_RISK * elapsedSeconds()));
+    if (heldBytes >= MOST_HELD_BYTES || elapsedSeconds() - lastCommit >= pause) {
+      commit();
+    }
+  }
+
+  void commit() throws IOException {
+    if (!held.isEmpty()) {
+      work.commit(held, heldKernels, heldSeconds);
+      held.clear();
+      heldKernels.clear();
+      heldBytes = 0;
+      heldSeconds = 0;
+      lastCommit = elapsedSeconds();
+    }
+  }
+
+  private double elapsedSeconds() {
+    return (System.nanoTime() - started) / 1e9;
   }
 
   void note(String message) {

@@ -51,8 +51,8 @@ record PipelineReplicas(JavaSparkContext context, Execution execution) {
           (PipelineExperiment) execution.cell(slice.cell()).simulation();
       SparkSession spark = SparkSession.builder().sparkContext(context.sc()).getOrCreate();
       for (long replica = slice.first(); replica < slice.first() + slice.count(); replica++) {
-        execution.showProgress(0, 0);
-        context.setJobDescription(execution.study.name() + ", replica " + replica);
+        execution.showProgress();
+        Cluster.nameJobs(context, execution.study.name() + ", replica " + replica);
         long started = System.nanoTime();
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try {
@@ -68,13 +68,11 @@ record PipelineReplicas(JavaSparkContext context, Execution execution) {
         } catch (Exception e) { // Spark throws its checked exceptions without declaring them.
           throw Execution.failure(e);
         }
-        execution.commit(
-            List.of(
-                new Task(
-                    List.of(new Slice(slice.cell(), replica, 1)), experiment.cost().seconds())),
-            List.of(
-                new Task.Outcome(
-                    new byte[][] {bytes.toByteArray()}, (System.nanoTime() - started) / 1e9)));
+        execution.accept(
+            Task.ofOne(slice.cell(), replica),
+            new Task.Outcome(1, "mllib", "")
+                .record(0, 1, bytes.toByteArray(), (System.nanoTime() - started) / 1e9));
+        execution.commit();
       }
     }
   }

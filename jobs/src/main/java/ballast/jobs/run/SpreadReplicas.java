@@ -21,13 +21,12 @@ record SpreadReplicas(JavaSparkContext spark, Execution execution) implements Wo
       Cell cell = execution.cell(slice.cell());
       Experiments experiments = new Experiments(List.of(cell));
       for (long replica = slice.first(); replica < slice.first() + slice.count(); replica++) {
-        execution.showProgress(0, 0);
-        spark.setJobDescription(execution.study.name() + ", a batch of replica " + replica);
-        Task task =
-            new Task(List.of(new Slice(cell.id(), replica, 1)), cell.simulation().cost().seconds());
+        execution.showProgress();
+        Cluster.nameJobs(spark, execution.study.name() + ", a batch of replica " + replica);
+        Task task = Task.ofOne(cell.id(), replica);
         try {
-          execution.commit(
-              List.of(task), List.of(task.run(experiments, execution.study.seed(), this)));
+          execution.accept(task, task.run(experiments, execution.study.seed(), this));
+          execution.commit();
         } catch (RuntimeException | IOException e) {
           throw e;
         } catch (Exception e) {

@@ -9,8 +9,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** The slices of one Spark task. Like its outcome, it is a plain class for Kryo's sake. */
 final class Task implements Serializable {
@@ -19,54 +19,73 @@ final class Task implements Serializable {
   private final String[] cells;
   private final long[] firsts;
   private final long[] counts;
-  final double expectedSeconds;
+  final double mostSeconds;
 
-  Task(List<Slice> slices, double expectedSeconds) {
+  /** A task that is past {@code mostSeconds} starts no further replica. */
+  Task(List<Slice> slices, double mostSeconds) {
     this.cells = slices.stream().map(Slice::cell).toArray(String[]::new);
     this.firsts = slices.stream().mapToLong(Slice::first).toArray();
     this.counts = slices.stream().mapToLong(Slice::count).toArray();
-    this.expectedSeconds = expectedSeconds;
+    this.mostSeconds = mostSeconds;
   }
 
-  Slice slice(int index) {
-    return new Slice(cells[index], firsts[index], counts[index]);
+  static Task ofOne(String cell, long replica) {
+    return new Task(List.of(new Slice(cell, replica, 1)), Double.POSITIVE_INFINITY);
   }
 
-  long replicas() {
-    return Arrays.stream(counts).sum();
+  List<Slice> slices() {
+    return IntStream.range(0, cells.length)
+        .mapToObj(s -> new Slice(cells[s], firsts[s], counts[s]))
+        .toList();
   }
 
+  /** Computes at least one replica, and more until all are done or time is up. */
   Outcome run(Experiments experiments, long seed, Workers workers)
       throws IOException, ClassNotFoundException {
-    byte[][] results = new byte[cells.length][];
-    long nanos = 0;
-    for (int s = 0; s < cells.length; s++) {
+    Outcome outcome =
+        new Outcome(cells.length, KernelChoice.CURRENT.name(), KernelChoice.CURRENT.warning());
+    double spent = 0;
+    for (int s = 0; s < cells.length && spent <= mostSeconds; s++) {
       Simulation simulation = experiments.get(cells[s]);
       ByteArrayOutputStream bytes = new ByteArrayOutputStream();
       DataOutputStream out = new DataOutputStream(bytes);
       long started = System.nanoTime();
       ReplicaCodec.Encoder encoder = ReplicaCodec.encoder(simulation, seed, workers);
-      for (long replica = firsts[s]; replica < firsts[s] + counts[s]; replica++) {
-        encoder.write(replica, out);
-      }
-      nanos += System.nanoTime() - started;
-      results[s] = bytes.toByteArray();
+      long done = 0;
+      double seconds;
+      do {
+        encoder.write(firsts[s] + done++, out);
+        seconds = (System.nanoTime() - started) / 1e9;
+      } while (done < counts[s] && spent + seconds <= mostSeconds);
+      outcome.record(s, done, bytes.toByteArray(), seconds);
+      spent += seconds;
     }
-    return new Outcome(results, nanos / 1e9);
+    return outcome;
   }
 
-  /** Each slice's results, and how the executor computed them. */
+  /** The results of the first replicas of each slice, and how the executor computed them. */
   static final class Outcome implements Serializable {
     private static final long serialVersionUID = 1;
 
+    final long[] done;
     final byte[][] results;
-    final double seconds;
-    final String kernel = KernelChoice.CURRENT.name();
-    final String warning = KernelChoice.CURRENT.warning();
+    final double[] seconds;
+    final String kernel;
+    final String warning;
 
-    Outcome(byte[][] results, double seconds) {
-      this.results = results;
-      this.seconds = seconds;
+    Outcome(int slices, String kernel, String warning) {
+      this.kernel = kernel;
+      this.warning = warning;
+      done = new long[slices];
+      results = new byte[slices][];
+      seconds = new double[slices];
+    }
+
+    Outcome record(int slice, long replicas, byte[] bytes, double time) {
+      done[slice] = replicas;
+      results[slice] = bytes;
+      seconds[slice] = time;
+      return this;
     }
   }
 }

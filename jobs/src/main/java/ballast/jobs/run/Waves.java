@@ -4,96 +4,60 @@ import ballast.common.objective.Workers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
-import org.apache.spark.api.java.JavaFutureAction;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.util.DoubleAccumulator;
-import org.apache.spark.util.LongAccumulator;
 
-/**
- * Runs a backlog as Spark jobs and commits each as it ends. Jobs overlap, so that no core waits for
- * the slowest task of a wave.
- */
+/** Runs a backlog as overlapping Spark jobs, so that tasks are always waiting for a free core. */
 final class Waves {
-  private static final int MOST_AT_ONCE = 8;
-  private static final long POLL_MILLIS = 20;
-
-  /** A submitted job. Its accumulators only feed the progress bar and the decision to submit. */
-  private record Wave(
-      List<Task> tasks, JavaFutureAction<List<Task.Outcome>> job, LongAccumulator tasksDone) {}
+  private static final int TASKS_PER_CORE_AND_WAVE = 4;
 
   private final JavaSparkContext spark;
   private final Execution execution;
-  private final List<Wave> running = new ArrayList<>();
-
-  private final LongAccumulator replicasDone;
-  private final DoubleAccumulator secondsDone;
+  private final Broadcast<Experiments> experiments;
+  private final Arrivals arrivals;
   private int submitted;
 
-  Waves(JavaSparkContext spark, Execution execution) {
+  Waves(JavaSparkContext spark, Execution execution, Broadcast<Experiments> experiments) {
     this.spark = spark;
     this.execution = execution;
-    this.replicasDone = spark.sc().longAccumulator();
-    this.secondsDone = spark.sc().doubleAccumulator();
+    this.experiments = experiments;
+    this.arrivals = new Arrivals(spark);
   }
 
   void run(Backlog backlog) throws IOException, InterruptedException {
-    Broadcast<Experiments> experiments = spark.broadcast(new Experiments(execution.study.cells()));
     try {
-      while (!backlog.isEmpty() || !running.isEmpty()) {
-        int cores = spark.defaultParallelism(); // It grows as executors join.
-        long waiting =
-            running.stream().mapToLong(wave -> wave.tasks().size() - wave.tasksDone().sum()).sum();
-        if (!backlog.isEmpty() && waiting <= 2L * cores && running.size() < MOST_AT_ONCE) {
-          running.add(submit(backlog.nextWave(cores), experiments));
+      while (!backlog.isEmpty() || arrivals.unfinished() > 0) {
+        int cores = arrivals.cores();
+        // Tasks that wait are also what makes dynamic allocation ask for more executors.
+        if (!backlog.isEmpty() && arrivals.unfinished() <= 2L * cores) {
+          submit(backlog, cores);
         }
-        execution.showProgress(replicasDone.sum(), secondsDone.sum());
-        Thread.sleep(POLL_MILLIS);
-        for (Wave wave : List.copyOf(running)) {
-          if (wave.job().isDone()) {
-            running.remove(wave);
-            commit(wave);
-          }
-        }
+        arrivals.poll();
+        execution.commitIfDue();
+        execution.showProgress();
       }
-
-      experiments.destroy();
     } finally {
-      running.forEach(wave -> wave.job().cancel(true));
+      execution.commit();
     }
   }
 
-  private Wave submit(List<Task> tasks, Broadcast<Experiments> experiments) {
+  private void submit(Backlog backlog, int cores) {
+    List<Task> tasks = new ArrayList<>();
+    while (tasks.size() < cores * TASKS_PER_CORE_AND_WAVE && !backlog.isEmpty()) {
+      tasks.add(backlog.nextTask(cores));
+    }
     // Locals, so that the function captures them and not this object.
     long seed = execution.study.seed();
-    LongAccumulator tasksDone = spark.sc().longAccumulator();
-    LongAccumulator replicas = replicasDone;
-    DoubleAccumulator seconds = secondsDone;
-    spark.setJobDescription(execution.study.name() + ", wave " + ++submitted);
-    return new Wave(
-        tasks,
+    Broadcast<Experiments> cells = experiments;
+    Cluster.nameJobs(spark, execution.study.name() + ", wave " + ++submitted);
+    arrivals.submit(
         spark
             .parallelize(tasks, tasks.size())
-            .map(
-                task -> {
-                  Task.Outcome outcome = task.run(experiments.value(), seed, Workers.LOCAL);
-                  tasksDone.add(1);
-                  replicas.add(task.replicas());
-                  seconds.add(task.expectedSeconds);
-                  return outcome;
-                })
-            .collectAsync(),
-        tasksDone);
-  }
-
-  private void commit(Wave wave) throws IOException, InterruptedException {
-    List<Task.Outcome> outcomes;
-    try {
-      outcomes = wave.job().get();
-    } catch (ExecutionException e) {
-      throw Execution.failure(e);
-    }
-    execution.commit(wave.tasks(), outcomes);
+            .map(task -> task.run(cells.value(), seed, Workers.LOCAL)),
+        (index, outcome) -> {
+          backlog.settle(tasks.get(index), outcome);
+          execution.accept(tasks.get(index), outcome);
+          execution.commitIfDue();
+        });
   }
 }

@@ -47,6 +47,10 @@ import ballast.common.settings.Plugin;
 import ballast.jobs.input.TableSpec;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Node;
+import ballast.jobs.vision.DeepLoss;
+import ballast.jobs.vision.EpochSgd;
+import ballast.jobs.vision.ImageData;
+import ballast.jobs.vision.WideResNet;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -69,8 +73,11 @@ final class Catalogue {
           HardInstance.KIND,
           ZeroRows.KIND,
           TableSpec.KIND,
+          ImageData.CIFAR,
+          ImageData.IDX,
           LinearModel.KIND,
           TwoLayerNetwork.KIND,
+          WideResNet.KIND,
           SquaredLoss.KIND,
           AbsoluteLoss.KIND,
           LogisticLoss.KIND,
@@ -81,12 +88,15 @@ final class Catalogue {
           SigmoidLoss.KIND,
           WelschLoss.KIND,
           HardLoss.KIND,
+          DeepLoss.CROSS_ENTROPY,
+          DeepLoss.TRADES,
           ExactAttack.NONE_KIND,
           ExactAttack.KIND,
           GradientAttack.FGM,
           GradientAttack.PGD,
           Descent.GD,
           Descent.SGD,
+          EpochSgd.KIND,
           QuasiNewton.KIND,
           SavedPipeline.KIND,
           FrankWolfe.PLAIN,

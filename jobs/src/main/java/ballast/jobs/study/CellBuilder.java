@@ -25,13 +25,19 @@ import ballast.common.settings.BadInputException;
 import ballast.common.settings.Settings;
 import ballast.jobs.input.TableSpec;
 import ballast.jobs.input.Tables;
+import ballast.jobs.vision.ImageFolders;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** Assembles the experiment at each point of a grid. */
 record CellBuilder(
-    Job job, long replicas, Tables tables, Checkpoints checkpoints, Set<Metric> requested) {
+    Job job,
+    long replicas,
+    Tables tables,
+    ImageFolders images,
+    Checkpoints checkpoints,
+    Set<Metric> requested) {
   Cell build(PointSettings settings) {
     Map<String, Object> values = settings.values();
     try {
@@ -50,8 +56,11 @@ record CellBuilder(
   }
 
   private Simulation simulation(PointSettings settings, int neighbours) {
-    Loss loss = part(settings, Section.LOSS, Loss.class);
-    Object data = part(settings, Section.DATA, Object.class);
+    if (DeepCells.applies(settings)) {
+      return DeepCells.build(settings, job, neighbours, checkpoints, images);
+    }
+    Loss loss = settings.require(Section.LOSS, Loss.class);
+    Object data = settings.require(Section.DATA, Object.class);
     Population population =
         data instanceof TableSpec table
             ? tables.population(table, loss.classifies())
@@ -61,24 +70,24 @@ record CellBuilder(
           "loss.kind",
           "the data and the loss adversarial-hard go together; name it for both, or for neither");
     }
-    Attack attack = part(settings, Section.ATTACK, Attack.class);
+    Attack attack = settings.require(Section.ATTACK, Attack.class);
     Optional<AuditDesign> audit = settings.build(Section.AUDIT).map(AuditDesign.class::cast);
     Objective objective =
         new Objective(
             audit.map(design -> design.shape(population.shape())).orElse(population.shape()),
-            part(settings, Section.MODEL, Model.class),
+            settings.require(Section.MODEL, Model.class),
             loss,
             attack,
-            part(settings, Section.INJECTION, Injection.class),
-            part(settings, Section.PENALTY, Penalty.class));
+            settings.require(Section.INJECTION, Injection.class),
+            settings.require(Section.PENALTY, Penalty.class));
     Problem problem =
         new Problem(
             objective,
-            part(settings, Section.CONSTRAINT, Constraint.class),
+            settings.require(Section.CONSTRAINT, Constraint.class),
             audit.map(design -> design.rowNorm(population)).orElse(population.rowNorm()),
             population.largestEntry(),
             settings.build(Section.PRIVACY).map(Budget.class::cast).orElse(null));
-    if (part(settings, Section.ALGORITHM, Object.class) instanceof SavedPipeline pipeline) {
+    if (settings.require(Section.ALGORITHM, Object.class) instanceof SavedPipeline pipeline) {
       requirePlain(problem, neighbours, settings);
       return new PipelineExperiment(
           pipeline.address(tables),
@@ -87,7 +96,7 @@ record CellBuilder(
           loss.classifies(),
           neighbours);
     }
-    Schedule schedule = part(settings, Section.ALGORITHM, Algorithm.class).plan(problem);
+    Schedule schedule = settings.require(Section.ALGORITHM, Algorithm.class).plan(problem);
     if (audit.isPresent()) {
       objective.requireCompatible();
       return audit.get().against(population, problem, schedule);
@@ -127,9 +136,5 @@ record CellBuilder(
           "a pipeline needs job: stability with at least one neighbour, and takes no attack,"
               + " injection, penalty, constraint, search or checkpoints; remove those");
     }
-  }
-
-  private static <T> T part(PointSettings settings, Section section, Class<T> type) {
-    return type.cast(settings.build(section).orElseThrow());
   }
 }

@@ -90,6 +90,16 @@ final class PointSettings {
             });
   }
 
+  /** Whether a section names a kind of this family. */
+  boolean names(Section section, Class<?> family) {
+    Kind<?> kind = point.kinds().get(section);
+    return kind != null && kind.family().equals(family);
+  }
+
+  <T> T require(Section section, Class<T> type) {
+    return type.cast(build(section).orElseThrow());
+  }
+
   /** Where a setting was written, or else its section. */
   Optional<Node> source(String path) {
     return Optional.ofNullable(

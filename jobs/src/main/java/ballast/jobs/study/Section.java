@@ -14,17 +14,21 @@ import ballast.common.privacy.Budget;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Words;
 import ballast.jobs.input.TableSpec;
+import ballast.jobs.vision.DeepLoss;
+import ballast.jobs.vision.EpochSgd;
+import ballast.jobs.vision.ImageData;
+import ballast.jobs.vision.WideResNet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A section of a study that names a kind, such as {@code loss: {kind: hinge}}. */
 enum Section {
-  DATA(null, null, Population.class, TableSpec.class),
-  MODEL("linear", "linear", Model.class),
-  LOSS(null, null, Loss.class),
+  DATA(null, null, Population.class, TableSpec.class, ImageData.class),
+  MODEL("linear", "linear", Model.class, WideResNet.class),
+  LOSS(null, null, Loss.class, DeepLoss.class),
   ATTACK("none", "exact", Attack.class),
   EVALUATION_ATTACK(null, "exact", Attack.class),
-  ALGORITHM(null, null, Algorithm.class, SavedPipeline.class),
+  ALGORITHM(null, null, Algorithm.class, SavedPipeline.class, EpochSgd.class),
   PRIVACY(null, "privacy", Budget.class),
   INJECTION("injection", "injection", Injection.class),
   PENALTY("penalty", "penalty", Penalty.class),

@@ -9,6 +9,7 @@ import ballast.jobs.io.Messages;
 import ballast.jobs.io.Node;
 import ballast.jobs.io.Source;
 import ballast.jobs.io.Yaml;
+import ballast.jobs.vision.ImageFolders;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -105,7 +106,8 @@ public final class StudyReader {
     List<Check> references = items("references").stream().map(Check::parse).toList();
 
     Tables tables = new Tables(this::resolve);
-    CellBuilder builder = new CellBuilder(job, replicas, tables, checkpoints, requested);
+    CellBuilder builder =
+        new CellBuilder(job, replicas, tables, new ImageFolders(tables), checkpoints, requested);
     Map<String, Cell> cells = new LinkedHashMap<>();
     Map<String, Key.Type> types = new LinkedHashMap<>();
     List<Point> points = new ArrayList<>();

@@ -5,7 +5,8 @@ const main = document.querySelector("main");
 const settingsOf = new Map(manifest.cells.map(cell => [cell.id, cell.settings]));
 for (const row of data.summary.filter(one => one.metric === "epsilon")) row.mean = row.median = row.max = roundedUp(row.max);
 for (const row of data.audits) row.epsilon = roundedUp(row.epsilon);
-const headline = String(manifest.study.job).toLowerCase() === "excess-risk" ? "excess_risk" : "";
+const isDeep = manifest.cells.some(cell => cell.metrics.includes("robust_accuracy_gap"));
+const headline = isDeep ? "robust_accuracy_gap" : String(manifest.study.job).toLowerCase() === "excess-risk" ? "excess_risk" : "";
 const metrics = [...new Set(data.summary.map(row => row.metric))].sort((a, b) => (b === headline) - (a === headline));
 const predictions = new Map(data.fits.map(fit => [[fit.cell, fit.axis, fit.metric].join(), fit.predicted_slope]));
 
@@ -152,7 +153,7 @@ function addAxes() {
 /** What each algorithm pays for its risk, as the first numeric axis grows. */
 function addRiskAgainstWork() {
   const axis = data.fits[0]?.axis;
-  if (!headline || !axis) return;
+  if (headline !== "excess_risk" || !axis) return;
   const row = new Map(data.summary.map(one => [[one.cell, one.metric].join(), one]));
   const lines = seriesAlong(axis);
   for (const [name, members] of lines) {
@@ -166,7 +167,7 @@ function addRiskAgainstWork() {
 
 function addTrajectories() {
   if (!data.trajectories.length) return;
-  addPlots("During training", "step", null, groupBy(data.trajectories.map(row => ({...row, x: row.step})), cellName));
+  addPlots("During training", isDeep ? "epoch" : "step", null, groupBy(data.trajectories.map(row => ({...row, x: row.step})), cellName));
 }
 
 function addTable(title, note, rows, leading, trailing) {

@@ -1,0 +1,62 @@
+package ballast.jobs.results;
+
+import ballast.jobs.io.Location;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * The unfinished deep replicas under {@code _work/epochs/}. Each has two files that are written in
+ * turn and end in a checksum, so one is whole wherever the driver dies.
+ */
+public final class EpochLog {
+  private static final int FILES = 2;
+
+  private final Location folder;
+  private final Location.Lock lock;
+
+  EpochLog(Location folder, Location.Lock lock) {
+    this.folder = folder;
+    this.lock = lock;
+  }
+
+  boolean exists() throws IOException {
+    return folder.isFolder() && !folder.children().isEmpty();
+  }
+
+  public EpochState latest(Slice replica) throws IOException {
+    EpochState latest = EpochState.START;
+    for (int turn = 0; turn < FILES; turn++) {
+      Location file = file(replica, turn);
+      byte[] bytes = file.exists() ? file.bytes() : new byte[0];
+      int length = bytes.length - Long.BYTES;
+      byte[] body = Arrays.copyOf(bytes, Math.max(0, length));
+      if (length > 0 && ByteBuffer.wrap(bytes).getLong(length) == WorkLog.crc32(body)) {
+        EpochState state = EpochState.of(body);
+        latest = state.epochs() > latest.epochs() ? state : latest;
+      }
+    }
+    return latest;
+  }
+
+  public void store(Slice replica, EpochState state) throws IOException {
+    lock.confirm();
+    byte[] body = state.toBytes();
+    try (DataOutputStream out =
+        new DataOutputStream(file(replica, state.epochs() % FILES).create())) {
+      out.write(body);
+      out.writeLong(WorkLog.crc32(body));
+    }
+  }
+
+  public void discard(Slice replica) throws IOException {
+    for (int turn = 0; turn < FILES; turn++) {
+      file(replica, turn).delete();
+    }
+  }
+
+  private Location file(Slice replica, int turn) {
+    return folder.child(replica.cell() + "-" + replica.first() + "-" + turn + ".bin");
+  }
+}

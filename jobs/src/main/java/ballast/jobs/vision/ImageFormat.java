@@ -1,0 +1,173 @@
+package ballast.jobs.vision;
+
+import ballast.common.settings.BadInputException;
+import ballast.jobs.io.Messages;
+import ballast.jobs.io.Source;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.zip.GZIPInputStream;
+
+/** The layouts in which the two usual image datasets are published. */
+public enum ImageFormat {
+  /** Records of a label and 3 × 32 × 32 pixels. */
+  CIFAR("unpack CIFAR-10's binary version (not the Python one)") {
+    @Override
+    Images.Shape usualShape() {
+      return new Images.Shape(3, 32, 32);
+    }
+
+    @Override
+    List<Source> files(Source folder) throws IOException {
+      List<Source> files = new ArrayList<>();
+      for (int batch = 1; batch <= 5; batch++) {
+        files.add(find(folder, "data_batch_" + batch + ".bin"));
+      }
+      files.add(find(folder, "test_batch.bin"));
+      return files;
+    }
+
+    @Override
+    ImageSet read(List<Source> files) throws IOException {
+      return new ImageSet(records(files.subList(0, 5)), records(files.subList(5, 6)));
+    }
+
+    private Images records(List<Source> files) throws IOException {
+      int length = 1 + usualShape().pixels();
+      ByteArrayOutputStream pixels = new ByteArrayOutputStream();
+      ByteArrayOutputStream labels = new ByteArrayOutputStream();
+      for (Source file : files) {
+        byte[] bytes = contents(file);
+        if (bytes.length == 0 || bytes.length % length != 0) {
+          throw malformed(file, "is not made of whole records of " + length + " bytes");
+        }
+        for (int at = 0; at < bytes.length; at += length) {
+          if (Byte.toUnsignedInt(bytes[at]) > 9) {
+            throw malformed(file, "has a label above 9 in record " + (at / length + 1));
+          }
+          labels.write(bytes[at]);
+          pixels.write(bytes, at + 1, length - 1);
+        }
+      }
+      return new Images(usualShape(), pixels.toByteArray(), labels.toByteArray());
+    }
+  },
+
+  /** Arrays of unsigned bytes after a big-endian header, as for MNIST and Fashion-MNIST. */
+  IDX("get the four IDX files (Debian's dataset-fashion-mnist has Fashion-MNIST's)") {
+    private static final int UNSIGNED_BYTES = 0x800;
+
+    @Override
+    Images.Shape usualShape() {
+      return new Images.Shape(1, 28, 28);
+    }
+
+    @Override
+    List<Source> files(Source folder) throws IOException {
+      List<Source> files = new ArrayList<>();
+      for (String part : List.of("train", "t10k")) {
+        files.add(find(folder, part + "-images-idx3-ubyte"));
+        files.add(find(folder, part + "-labels-idx1-ubyte"));
+      }
+      return files;
+    }
+
+    @Override
+    ImageSet read(List<Source> files) throws IOException {
+      return new ImageSet(part(files.get(0), files.get(1)), part(files.get(2), files.get(3)));
+    }
+
+    private Images part(Source imageFile, Source labelFile) throws IOException {
+      int[] sizes = new int[3];
+      int[] labelCount = new int[1];
+      byte[] pixels = array(imageFile, sizes);
+      byte[] labels = array(labelFile, labelCount);
+      if (labelCount[0] != sizes[0]) {
+        throw malformed(labelFile, "has " + labelCount[0] + " labels for " + sizes[0] + " images");
+      }
+      return new Images(new Images.Shape(1, sizes[1], sizes[2]), pixels, labels);
+    }
+
+    /** The array's values. Its dimensions go into {@code sizes}. */
+    private byte[] array(Source file, int[] sizes) throws IOException {
+      ByteBuffer in = ByteBuffer.wrap(contents(file));
+      if (in.remaining() < 4 * (1 + sizes.length) || in.getInt() != UNSIGNED_BYTES + sizes.length) {
+        throw malformed(
+            file, "is not an IDX array of bytes with " + Messages.count(sizes.length, "dimension"));
+      }
+      double expected = 1;
+      for (int i = 0; i < sizes.length; i++) {
+        sizes[i] = in.getInt();
+        expected *= (double) Integer.toUnsignedLong(sizes[i]);
+      }
+      if (expected == 0 || expected != in.remaining()) {
+        throw malformed(
+            file,
+            "has " + in.remaining() + " values where its header says " + Arrays.toString(sizes));
+      }
+      byte[] values = new byte[in.remaining()];
+      in.get(values);
+      return values;
+    }
+  };
+
+  /** How to get the files, to go before "and give its folder". */
+  final String remedy;
+
+  ImageFormat(String remedy) {
+    this.remedy = remedy;
+  }
+
+  /** What {@code plan} assumes where the files are absent. */
+  abstract Images.Shape usualShape();
+
+  abstract List<Source> files(Source folder) throws IOException;
+
+  abstract ImageSet read(List<Source> files) throws IOException;
+
+  /** Mirrors pack, nest and punctuate the names differently, so only letters and digits count. */
+  Source find(Source folder, String name) throws IOException {
+    List<Source> found =
+        folder.files().stream().filter(file -> bare(file.name()).equals(bare(name))).toList();
+    if (found.isEmpty()) {
+      throw BadInputException.about(
+          "data.path",
+          folder + " holds no " + name + "; " + remedy + ", and set data.path to that folder");
+    }
+    for (Source other : found.subList(1, found.size())) {
+      if (!Arrays.equals(contents(found.get(0)), contents(other))) {
+        throw BadInputException.about(
+            "data.path",
+            found.get(0) + " and " + other + " differ; set data.path to a folder with one dataset");
+      }
+    }
+    return found.get(0);
+  }
+
+  private static String bare(String name) {
+    return name.toLowerCase(Locale.ROOT).replaceAll("\\.gz$|[^a-z0-9]", "");
+  }
+
+  /** Browsers unpack a download and keep its name, so the first bytes say whether it is gzip. */
+  byte[] contents(Source file) throws IOException {
+    byte[] bytes = file.bytes();
+    if (bytes.length < 2 || bytes[0] != 0x1f || bytes[1] != (byte) 0x8b) {
+      return bytes;
+    }
+    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw malformed(file, "is a damaged gzip file");
+    }
+  }
+
+  BadInputException malformed(Source file, String fault) {
+    return BadInputException.about("data.path", file + " " + fault + "; " + remedy + " again");
+  }
+}

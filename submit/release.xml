@@ -1,0 +1,52 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+          xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
+  <id>release</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <files>
+    <file>
+      <source>../ballast</source>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>target/ballast.jar</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
+      <source>conf/spark-pom.xml</source>
+      <outputDirectory>conf</outputDirectory>
+      <filtered>true</filtered>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>README.md</include>
+        <include>LICENSE</include>
+        <include>NOTICE</include>
+        <include>docs/**</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>.</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>conf/jvm.options</include>
+        <include>conf/log4j2.properties</include>
+        <include>studies/*</include>
+        <include>airflow/*.*</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>../jobs/src/main/python</directory>
+      <outputDirectory>python</outputDirectory>
+      <includes>
+        <include>**/*.py</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+</assembly>
