@@ -1,0 +1,127 @@
+package ballast.submit;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import ballast.jobs.results.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+import org.apache.spark.ml.PipelineModel;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * What format version 1 stored must open, whole, in every later release. Never write these fixtures
+ * again: a new format adds a folder beside them.
+ */
+class StoredFormatsTest {
+  private static final Path FIXTURES = Path.of("src/test/fixtures/format-1");
+
+  @TempDir Path folder;
+
+  private Path copy(String name) throws IOException {
+    FileUtils.copyDirectory(FIXTURES.resolve(name).toFile(), folder.resolve(name).toFile());
+    return folder.resolve(name);
+  }
+
+  /** Rebuilt tables may have more columns, and values where there were none. */
+  private static void assertHolds(Path printedThen, String printedNow) throws IOException {
+    JsonNode then = Json.MAPPER.readTree(printedThen.toFile());
+    JsonNode now = Json.MAPPER.readTree(printedNow);
+    assertEquals(then.size(), now.size(), printedThen.toString());
+    for (int row = 0; row < then.size(); row++) {
+      for (Map.Entry<String, JsonNode> cell : then.get(row).properties()) {
+        assertTrue(now.get(row).has(cell.getKey()), cell.getKey());
+        if (!cell.getValue().isNull()) {
+          assertEquals(
+              cell.getValue(), now.get(row).get(cell.getKey()), printedThen + " " + cell.getKey());
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"stability", "excess-risk", "audit"})
+  void resultsAreShownReportedComparedAndResumed(String job) throws IOException {
+    Path stored = copy(job);
+    JsonNode tables = Cli.manifest(stored).get("tables");
+    assertTrue(tables.size() >= 4);
+    for (boolean rebuilt : List.of(false, true)) {
+      if (rebuilt) {
+        long committed = new Stored(stored).committedReplicas();
+        Cli.run(FIXTURES.resolve(job + ".yaml"), stored).expect(0);
+        assertEquals(committed, new Stored(stored).committedReplicas());
+      }
+      for (JsonNode table : tables) {
+        assertHolds(
+            FIXTURES.resolve("printed/" + job + "-" + table.asText() + ".json"),
+            Cli.call("show", stored, "--table", table.asText(), "--format", "json")
+                .expect(0)
+                .out());
+      }
+      Cli.call("report", stored).expect(0);
+      Cli.call("status", stored).expect(0);
+      Cli.call("compare", FIXTURES.resolve(job), stored, "--threshold", 0).expect(0);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"private", "softmax", "regression"})
+  void modelsScoreAsTheyDid(String model) throws IOException {
+    JsonNode then = Json.MAPPER.readTree(FIXTURES.resolve("printed/" + model + ".json").toFile());
+    JsonNode now =
+        Json.MAPPER.readTree(
+            Cli.call(
+                    "evaluate",
+                    "--model",
+                    FIXTURES.resolve(model),
+                    "--data",
+                    FIXTURES.resolve("table.csv"),
+                    "--format",
+                    "json")
+                .expect(0)
+                .out());
+    assertEquals(40, then.get("rows").asInt());
+    then.properties().forEach(score -> assertEquals(score.getValue(), now.get(score.getKey())));
+  }
+
+  @Test
+  void aStoredGuaranteeIsPricedAgain() throws IOException {
+    String total =
+        Cli.call("account", "--models", FIXTURES.resolve("private"), "--format", "json")
+            .expect(0)
+            .out();
+    assertEquals(2, Json.MAPPER.readTree(total).get("epsilon").asDouble(), 0.01);
+  }
+
+  @Test
+  void aSavedPipelineOfOurStagesLoadsAndPredicts() throws IOException {
+    try (SparkSession spark =
+        SparkSession.builder().master("local[1]").config("spark.ui.enabled", false).getOrCreate()) {
+      Dataset<Row> table =
+          spark.read().option("header", true).csv(FIXTURES.resolve("table.csv").toString());
+      assertEquals(
+          Files.readAllLines(FIXTURES.resolve("printed/pipeline.txt")).stream()
+              .map(Double::valueOf)
+              .toList(),
+          PipelineModel.load(copy("pipeline").toString())
+              .transform(table)
+              .select("probability")
+              .collectAsList()
+              .stream()
+              .map(row -> row.<Vector>getAs(0).apply(1))
+              .toList());
+    }
+  }
+}
