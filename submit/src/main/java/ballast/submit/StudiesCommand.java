@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ballast.common.settings.Key;
 import ballast.jobs.io.Yaml;
+import ballast.jobs.study.StudySchema;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -24,9 +26,18 @@ final class StudiesCommand implements Callable<Integer> {
   @Parameters(paramLabel = "NAME", arity = "0..1", description = "The study to print.")
   @Nullable String name;
 
+  @Option(
+      names = "--json-schema",
+      description = "Prints a JSON Schema of study files, for editors.")
+  boolean schema;
+
   @Override
   public Integer call() throws IOException {
     PrintWriter out = spec.commandLine().getOut();
+    if (schema) {
+      out.println(StudySchema.generate());
+      return Main.DONE;
+    }
     if (name != null) {
       out.print(new String(BundledStudies.named(name).bytes(), UTF_8));
       return Main.DONE;

@@ -52,15 +52,19 @@ class AdversarialClaimsTest {
     "two-layer, 12",
     "non-convex, 24",
     "attack-shrinks, 5",
-    "attack-error-distance, 6",
     "attack-strength, 8",
     "sample-size, 12",
-    "batch-size, 6",
     "linf-vs-l2, 8",
-    "hard-instance, 28",
     "stability-bounds, 108"
   })
   void aLongStudyPassesItsChecks(String name, int count) {
+    assertAllPass(name, count);
+  }
+
+  @Tag("exhaustive")
+  @ParameterizedTest
+  @CsvSource({"attack-error-distance, 6", "batch-size, 6", "hard-instance, 28"})
+  void aVeryLongStudyPassesItsChecks(String name, int count) {
     assertAllPass(name, count);
   }
 

@@ -3,9 +3,11 @@ package ballast.submit;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import ballast.common.settings.BadInputException;
 import ballast.jobs.study.Study;
 import ballast.jobs.study.StudyReader;
 import ballast.jobs.vision.DeepExperiment;
@@ -40,8 +42,17 @@ class DeepPlanTest {
   void aStudyPlansWithoutDataOrEngineAndARunSaysHowToGetThem() {
     assertTrue(Cli.call("plan", "deep-cifar10").expect(0).out().contains("days"));
     Cli.run("deep-cifar10", out.resolve("none")).expectRefusal("unpack CIFAR-10's binary version");
-    Cli.run("deep-cifar10", out.resolve("none"), "model.width=10", "neighbours=2")
-        .expectRefusal("lower neighbours");
+    DeepExperiment wide =
+        (DeepExperiment)
+            StudyReader.read(
+                    BundledStudies.named("deep-cifar10"), List.of("model.width=10", "neighbours=2"))
+                .cells()
+                .get(0)
+                .simulation();
+    assertTrue(
+        assertThrows(BadInputException.class, wide::requireRunnable)
+            .getMessage()
+            .contains("lower neighbours"));
     assumeTrue(
         Files.exists(Path.of("/usr/share/datasets/fashion-mnist")),
         "needs Debian's dataset-fashion-mnist");

@@ -101,7 +101,7 @@ class ExcessRiskTest {
             row -> assertTrue(number(row, "max") <= 4 && number(row, "min") > 3.9, row::toString));
   }
 
-  @Tag("slow")
+  @Tag("exhaustive")
   @ParameterizedTest
   @CsvSource({"price-of-privacy, 18, 8", "strongly-convex, 4, 5", "private-logistic, 13, 0"})
   void aBundledStudyMeetsItsReferencesAndBounds(String name, int checks, int bounds) {

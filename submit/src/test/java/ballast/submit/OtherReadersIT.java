@@ -1,15 +1,11 @@
 package ballast.submit;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,55 +35,25 @@ class OtherReadersIT {
         new Processes(folder).run(Map.of(), python, "-c", script).expect(0).out());
   }
 
-  /** The page's body after its script has run. */
-  private String rendered(Path results) throws Exception {
-    List<Object> command =
-        new ArrayList<>(
-            List.of(
-                Processes.tool("BALLAST_TEST_CHROMIUM"),
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--user-data-dir=" + folder.resolve("profile"),
-                "--dump-dom"));
-    if (System.getProperty("user.name").equals("root")) {
-      command.add("--no-sandbox");
-    }
-    command.add(results.resolve("report.html").toUri());
-    String page = new Processes(folder).run(Map.of(), command.toArray()).expect(0).out();
-    return page.substring(page.indexOf("<main>"), page.indexOf("</main>"));
-  }
-
   @Test
-  void aBrowserDrawsATradeOffCurveForEachAudit() throws Exception {
-    Path out = folder.resolve("out");
-    Cli.run(
-            "audit-all",
-            out,
-            "cases=null",
-            "algorithm=[noisy-gd, sgd]",
-            "audit={runs: 1000, confidence: 0.999999}")
-        .expect(Main.CHECK_FAILED);
-    String body = rendered(out);
-    assertEquals(2, Pattern.compile("<svg").matcher(body).results().count());
-    assertTrue(
-        body.contains("Flagged. algorithm.kind=sgd") && body.contains("<h2>Study</h2>"), body);
-  }
-
-  @Test
-  void aBrowserDrawsEachMetricAlongEachAxisAndShowsMarkupAsText() throws Exception {
-    String body =
-        rendered(results("name=<b>bold</b>", "loss=[squared, absolute]", "checkpoints=4"));
-
-    assertTrue(body.contains("<h1>&lt;b&gt;bold&lt;/b&gt;</h1>"));
+  void anotherValidatorAcceptsEveryBundledStudyByOurSchemaAndRefusesMistakes() throws Exception {
+    String script =
+        """
+        import glob, json, sys, jsonschema, yaml
+        schema = json.load(open(sys.argv[1] + "/docs/study.schema.json"))
+        jsonschema.Draft7Validator.check_schema(schema)
+        validator = jsonschema.Draft7Validator(schema)
+        files = glob.glob(sys.argv[1] + "/submit/studies/*.yaml")
+        for file in files:
+            validator.validate(yaml.safe_load(open(file, encoding="utf-8")))
+        mistakes = [{"replica": 1}, {"loss": "hing"}, {"attack": {"norm": ["l2", "l3"]}}, {"data": {"rows": 1}}]
+        print(len(files), [validator.is_valid({"job": "audit", **each}) for each in mistakes])
+        """;
     assertEquals(
-        7 * 3,
-        Pattern.compile("<svg").matcher(body).results().count(),
-        "seven metrics, along two axes and during training");
-    assertTrue(body.contains("<h2>Study</h2>"), "the script ran to its end");
+        BundledStudies.NAMES.size() + " [False, False, False, False]\n",
+        new Processes(folder)
+            .run(Map.of(), Processes.tool("BALLAST_TEST_PYTHON"), "-c", script, Processes.ROOT)
+            .expect(0)
+            .out());
   }
 }

@@ -1,6 +1,7 @@
 package ballast.common.linalg;
 
-import dev.ludovic.netlib.lapack.JavaLAPACK;
+import org.netlib.lapack.Dpotrf;
+import org.netlib.lapack.Dtrtri;
 import java.util.Arrays;
 import org.netlib.blas.Dgemv;
 import org.netlib.blas.Dger;
@@ -44,9 +45,10 @@ public final class SquareMatrix {
   /** Replaces this positive definite matrix A by the triangular B for which BᵀAB = I. */
   public void whiten() {
     intW status = new intW(0);
-    JavaLAPACK.getInstance().dpotrf("U", size, entries, size, status);
+    // Not through JavaLAPACK, which also tries the native library and prints that it is missing.
+    Dpotrf.dpotrf("U", size, entries, 0, size, status);
     if (status.val == 0) {
-      JavaLAPACK.getInstance().dtrtri("U", "N", size, entries, size, status);
+      Dtrtri.dtrtri("U", "N", size, entries, 0, size, status);
     }
     if (status.val != 0) {
       throw new ArithmeticException("the matrix is not positive definite");

@@ -39,8 +39,10 @@ public final class Key<T> {
   private final @Nullable T fallback;
   private final boolean required;
 
+  private final List<String> choices;
+
   private Key(String name, Type type, String expected, Function<String, Optional<T>> parser) {
-    this(name, type, expected, parser, null, true);
+    this(name, type, expected, parser, null, true, List.of());
   }
 
   private Key(
@@ -49,7 +51,9 @@ public final class Key<T> {
       String expected,
       Function<String, Optional<T>> parser,
       @Nullable T fallback,
-      boolean required) {
+      boolean required,
+      List<String> choices) {
+    this.choices = choices;
     this.name = name;
     this.type = type;
     this.expected = expected;
@@ -115,7 +119,10 @@ public final class Key<T> {
         name,
         Type.TEXT,
         "one of " + String.join(", ", words),
-        text -> words.stream().filter(text::equalsIgnoreCase).findFirst());
+        text -> words.stream().filter(text::equalsIgnoreCase).findFirst(),
+        null,
+        true,
+        List.copyOf(words));
   }
 
   /** One of an enum's constants, spelt as {@link Words#of} spells them. */
@@ -140,12 +147,12 @@ public final class Key<T> {
 
   /** This key with a default. */
   public Key<T> orElse(T value) {
-    return new Key<>(name, type, expected, parser, value, false);
+    return new Key<>(name, type, expected, parser, value, false, choices);
   }
 
   /** This key, allowed to have no value at all. */
   public Key<T> optional() {
-    return new Key<>(name, type, expected, parser, null, false);
+    return new Key<>(name, type, expected, parser, null, false, choices);
   }
 
   public String name() {
@@ -159,6 +166,11 @@ public final class Key<T> {
   /** The allowed values in words, to follow "must be". */
   public String expected() {
     return expected;
+  }
+
+  /** The words that it takes, or none if it is no choice among words. */
+  public List<String> choices() {
+    return choices;
   }
 
   public boolean required() {

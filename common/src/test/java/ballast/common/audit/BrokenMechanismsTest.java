@@ -68,7 +68,7 @@ class BrokenMechanismsTest {
         finding.gaussian()::toString);
   }
 
-  @Tag("slow")
+  @Tag("exhaustive")
   @Test
   void halfTheTemperatureHasNoGaussianLevelAndTakesMillionsOfRuns() {
     Finding finding = audit(Subject.FRANK_WOLFE_HALF_THE_TEMPERATURE, 3_000_000);

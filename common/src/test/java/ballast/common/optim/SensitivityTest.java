@@ -184,12 +184,13 @@ class SensitivityTest {
             "dp-sgd",
             problem(new LinearLoss(), 20, DIMENSION, BUDGET),
             Map.of("steps", 500L, "sampling-rate", 0.01, "step-size", 1.0, "output", "last"));
-    Trace trace = new Trace(schedule, ZEROS);
+    Examples twenty = new DenseExamples(new double[20][DIMENSION], new double[20]);
+    Trace trace = new Trace(schedule, twenty);
     int empty = trace.rows.indexOf(List.of());
     assertEquals(500, trace.sds.size());
     assertTrue(trace.rows.stream().filter(List::isEmpty).count() > 350);
     assertEquals(
-        -trace.sds.get(empty) / 0.2, new Trace(schedule, ZEROS, empty).output.theta()[0], 1e-12);
+        -trace.sds.get(empty) / 0.2, new Trace(schedule, twenty, empty).output.theta()[0], 1e-12);
     assertEquals(500, ((PrivacyEvent.Repeated) schedule.guarantee().orElseThrow().event()).times());
   }
 

@@ -1,5 +1,7 @@
 package ballast.jobs.input;
 
+import ballast.jobs.results.Column;
+
 import ballast.common.settings.BadInputException;
 import ballast.jobs.input.ColumnProfile.Sighting;
 import ballast.jobs.io.Messages;

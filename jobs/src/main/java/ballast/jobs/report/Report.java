@@ -42,6 +42,11 @@ public final class Report {
           "axis",
           "level",
           "baseline_level",
+          "baseline_cell",
+          "q05",
+          "q25",
+          "q75",
+          "q95",
           "count",
           "mean",
           "se",
@@ -79,7 +84,7 @@ public final class Report {
         Map.of(
             "style", resource("report.css"),
             "charts", resource(CHARTS),
-            "script", resource("plots.js") + resource("audit.js") + resource("page.js"),
+            "script", script(),
             "data", Json.MAPPER.writeValueAsString(data(results)).replace("<", "\\u003c"));
     String page =
         Pattern.compile("/\\*\\{(\\w+)}\\*/")
@@ -88,6 +93,14 @@ public final class Report {
     Location file = fileIn(results.directory());
     file.write(page.getBytes(UTF_8));
     return file;
+  }
+
+  private static String script() throws IOException {
+    StringBuilder script = new StringBuilder();
+    for (String part : List.of("text", "plots", "audit", "downloads", "answer", "page")) {
+      script.append(resource(part + ".js"));
+    }
+    return script.toString();
   }
 
   private static Map<String, Object> data(Results results) {

@@ -52,21 +52,13 @@ public record Check(
   private static final Key<String> SLOPE = Key.text("slope").optional();
   private static final Key<Double> WITHIN = Key.nonNegative("within").orElse(0.0);
 
+  static final List<Key<?>> KEYS =
+      List.of(STATISTIC, CONTRAST, SLOPE, AT_LEAST, AT_MOST, NEAR, NEAR_SE, WITHIN);
+
   static Check parse(Node node) {
     Node.Mapping entry = node.asMapping("a check");
     entry.allowOnly(
-        List.of(
-            "metric",
-            "statistic",
-            "contrast",
-            "slope",
-            "where",
-            "at-least",
-            "at-most",
-            "near",
-            "near-se",
-            "within"),
-        "");
+        Stream.concat(Stream.of("metric", "where"), KEYS.stream().map(Key::name)).toList(), "");
     Map<String, String> where = new LinkedHashMap<>();
     entry
         .find("where")

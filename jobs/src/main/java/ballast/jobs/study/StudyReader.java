@@ -32,21 +32,13 @@ public final class StudyReader {
       Key.whole("seed", Long.MIN_VALUE, Long.MAX_VALUE).orElse(1L);
   private static final Key<Long> REPLICAS = Key.whole("replicas", 1, 1_000_000_000).orElse(100L);
 
+  static final List<Key<?>> SCALARS = List.of(VERSION, NAME, DESCRIPTION, Job.KEY, SEED, REPLICAS);
   private static final List<String> KEYS =
-      Stream.concat(
-              Stream.of(
-                  "version",
-                  "name",
-                  "description",
-                  "job",
-                  "seed",
-                  "replicas",
-                  "checkpoints",
-                  "metrics",
-                  "cases",
-                  "checks",
-                  "references"),
-              Grid.KEYS.stream())
+      Stream.of(
+              SCALARS.stream().map(Key::name).toList(),
+              List.of("checkpoints", "metrics", "cases", "checks", "references"),
+              Grid.KEYS)
+          .flatMap(List::stream)
           .toList();
 
   private static final int MOST_WARNINGS = 5;

@@ -1,5 +1,5 @@
 
-const MOST_CURVES = 60;
+const CURVE_GLYPHS = ["●", "━", "━"];
 const CURVE_NAMES = ["measured", "claimed by (epsilon, delta)", "claimed by the Gaussian level"];
 
 /** Draws misses against false alarms. In log-odds both corners show, and that is where epsilon is decided. */
@@ -30,11 +30,8 @@ function drawTradeOff(container, audit, allPoints) {
     }},
   });
   const line = (data, index) => ({type: "line", silent: true, symbol: "none", color: COLOURS[index], lineStyle: {width: 1.5}, data});
-  const chart = echarts.init(container, null, {renderer: "svg"});
-  chart.setOption({
-    animation: false,
+  drawChart(container, {
     grid: {left: 76, right: 30, top: 10, bottom: 44},
-    tooltip: {renderMode: "richText", confine: true, textStyle: {fontSize: 12}, formatter: item => item.data.tip},
     xAxis: axis("false positive rate", 26),
     yAxis: axis("false negative rate", 58),
     series: [
@@ -47,5 +44,4 @@ function drawTradeOff(container, audit, allPoints) {
       }))},
     ],
   });
-  window.addEventListener("resize", () => chart.resize());
 }

@@ -6,41 +6,16 @@ const settingsOf = new Map(manifest.cells.map(cell => [cell.id, cell.settings]))
 for (const row of data.summary.filter(one => one.metric === "epsilon")) row.mean = row.median = row.max = roundedUp(row.max);
 for (const row of data.audits) row.epsilon = roundedUp(row.epsilon);
 const isDeep = manifest.cells.some(cell => cell.metrics.includes("robust_accuracy_gap"));
-const headline = isDeep ? "robust_accuracy_gap" : String(manifest.study.job).toLowerCase() === "excess-risk" ? "excess_risk" : "";
-const metrics = [...new Set(data.summary.map(row => row.metric))].sort((a, b) => (b === headline) - (a === headline));
+const measured = new Set(data.summary.map(row => row.metric));
+const headline = [
+  "robust_accuracy_gap",
+  "prediction_distance",
+  ...(String(manifest.study.job).toLowerCase() === "excess-risk" ? ["excess_risk"] : [manifest.study.metrics ?? []].flat()),
+  "argument_distance",
+  "population_risk",
+].find(metric => measured.has(metric));
+const metrics = [...measured].sort((a, b) => (b === headline) - (a === headline));
 const predictions = new Map(data.fits.map(fit => [[fit.cell, fit.axis, fit.metric].join(), fit.predicted_slope]));
-
-/** An epsilon is never shown smaller than it is, so it is rounded up to the digits that the page prints. */
-function roundedUp(epsilon) {
-  const unit = 10 ** (Math.floor(Math.log10(epsilon)) - 4);
-  return epsilon > 0 ? Number((Math.ceil(epsilon / unit) * unit).toPrecision(5)) : epsilon;
-}
-
-function add(parent, tag, text = "", className = "") {
-  const element = parent.appendChild(document.createElement(tag));
-  element.textContent = text;
-  if (className) element.className = className;
-  return element;
-}
-
-function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(item);
-  }
-  return groups;
-}
-
-function show(value) {
-  return typeof value === "number" ? formatNumber(value, 5) : String(value ?? "");
-}
-
-/** "= a / 2" reads better after an axis's name than after a second equals sign. */
-function describe(entries) {
-  return entries.map(([name, value]) => `${name}=${show(value).replace(/^=\s*/, "")}`).join(", ");
-}
 
 /** The points along an axis, grouped into series and named by what else tells them apart. */
 function seriesAlong(axis) {
@@ -61,7 +36,10 @@ function isNumeric(axis) {
 function addHeader() {
   document.title = `${manifest.name} - Ballast report`;
   add(main, "h1", manifest.name);
-  if (manifest.study.description) add(main, "p", manifest.study.description);
+  if (manifest.study.description) add(main, "p", manifest.study.description, "quiet");
+  const answer = add(main, "ul", "", "answer");
+  (data.audits.length ? auditAnswer() : replicaAnswer()).forEach(sentence => add(answer, "li", sentence));
+  addChecks();
   const total = key => manifest.cells.reduce((sum, cell) => sum + cell[key], 0);
   add(main, "p", `Cells: ${manifest.cells.length}. ${data.audits.length ? "Blocks of runs" : "Replicas in all"}: ${total("replicas")}. Seed: ${manifest.seed}. `
     + `Kernels: ${manifest.kernel}, numerics version ${manifest.numerics_version}. `
@@ -82,47 +60,66 @@ function addHeader() {
 
 function addChecks() {
   if (!manifest.checks.length) return;
-  add(main, "h2", "Checks");
   const failed = manifest.checks.filter(check => !check.passed);
   const details = add(main, "details");
   details.open = failed.length > 0;
-  add(details, "summary", `${manifest.checks.length - failed.length} passed, ${failed.length} failed`, failed.length ? "failed" : "passed");
+  add(details, "summary", `Checks: ${manifest.checks.length - failed.length} passed, ${failed.length} failed`, failed.length ? "failed" : "passed");
   for (const check of [...failed, ...manifest.checks.filter(one => one.passed)]) {
     add(details, "div", `${check.passed ? "Passed" : "Failed"}: ${check.message}`, check.passed ? "quiet" : "failed");
   }
 }
 
-function addLegend(names) {
-  const legend = add(main, "div", "", "legend");
+function addLegend(parent, names, glyphs) {
+  const legend = add(parent, "div", "", "legend");
   names.forEach((name, index) => {
     if (!name) return;
     const entry = add(legend, "span");
-    const {colour, dash} = styleOf(index);
-    Object.assign(add(entry, "i").style, {borderTopColor: colour, borderTopStyle: dash});
+    add(entry, "i", glyphs[index]).style.color = COLOURS[index];
     entry.append(name);
   });
 }
 
-/** One plot for each metric. `lines` maps a series' name to its rows, each with an x. */
-function addPlots(title, axisName, levels, lines, plotted = metrics) {
+/** Returns the place for the plot. The legend goes into its download. */
+function addFigure(parent, caption, className, names = [], glyphs = GLYPHS) {
+  const figure = add(parent, "figure", "", className);
+  const heading = add(figure, "figcaption", caption);
+  const plot = add(figure, "div", "", "plot");
+  addDownload(heading, "SVG", `${caption}.svg`, () => standaloneSvg(plot, caption, names, glyphs));
+  return plot;
+}
+
+/** One plot for each metric that moves. `lines` maps a series' name to its rows, each with an x. */
+function addPlots(title, axisName, levels, lines, wanted = metrics) {
   add(main, "h2", title);
-  const shown = [...lines].slice(0, MOST_SERIES);
+  const all = [...lines.values()].flat();
   add(main, "p", "Means over replicas; bars reach two standard errors each way."
-    + (shown.some(([, rows]) => rows.some(row => row.predicted != null)) ? " On log-log plots a thin dashed line has the slope that theory predicts." : "")
-    + (shown.some(([, rows]) => rows.some(row => row.bound != null)) ? " A dotted line with triangles is a proved upper bound on the mean; where it needs a bound on the data, it takes each replica's largest row." : "")
-    + (shown.length < lines.size ? ` The first ${shown.length} of ${lines.size} series are drawn.` : ""), "quiet");
-  addLegend(shown.map(([name]) => name));
-  const grid = add(main, "div", "", "plots");
-  const figures = plotted.map(metric => {
-    const figure = add(grid, "figure", "", metric === headline ? "wide" : "");
-    add(figure, "figcaption", metric);
-    return add(figure, "div", "", "plot");
+    + (all.some(row => row.predicted != null) ? " On log-log plots a thin dashed line has the slope that theory predicts." : "")
+    + (all.some(row => row.bound != null) ? " A dotted line with triangles is a proved upper bound on the mean; where it needs a bound on the data, it takes each replica's largest row." : ""), "quiet");
+  const byMetric = groupBy(all.filter(row => row.mean !== null), row => row.metric);
+  const plotted = wanted.filter(metric => byMetric.get(metric)?.some((row, _, rows) => metric === headline || row.sd > 0 || row.mean !== rows[0].mean));
+  addPages(main, [...lines], COLOURS.length, "series", (place, shown) => {
+    const names = shown.map(([name]) => name);
+    addLegend(place, names, GLYPHS);
+    const grid = add(place, "div", "", "plots");
+    const plots = plotted.map(metric => addFigure(grid, metric, metric === headline ? "wide" : "", names));
+    plotted.forEach((metric, index) => drawPlot(plots[index], axisName, levels, shown.map(([name, rows]) => ({
+      name,
+      predicted: rows.find(row => row.metric === metric && row.predicted != null)?.predicted,
+      points: rows.filter(row => row.metric === metric && row.mean !== null).sort((a, b) => a.x - b.x),
+    }))));
   });
-  plotted.forEach((metric, index) => drawPlot(figures[index], axisName, levels, shown.map(([name, rows]) => ({
-    name,
-    predicted: rows.find(row => row.metric === metric && row.predicted != null)?.predicted,
-    points: rows.filter(row => row.metric === metric && row.mean !== null).sort((a, b) => a.x - b.x),
-  }))));
+}
+
+function addDistributions() {
+  const rows = data.summary.filter(row => row.metric === headline && row.count >= 5 && row.sd > 0);
+  if (!rows.length) return;
+  add(main, "h2", "Over replicas");
+  add(main, "p", "Boxes span the quartiles and whiskers 5% to 95%. A dot is the largest value sampled.", "quiet");
+  addPages(main, rows, 25, "cells", (place, shown) => {
+    const plot = addFigure(place, headline, "");
+    plot.style.height = `${50 + 26 * shown.length}px`;
+    drawDistributions(plot, shown, cellName);
+  });
 }
 
 function addAxis(axis, axes, rowsOf) {
@@ -172,7 +169,7 @@ function addTrajectories() {
 
 function addTable(title, note, rows, leading, trailing) {
   if (!rows.length) return;
-  add(main, "h2", title);
+  const heading = add(main, "h2", title);
   add(main, "p", note, "quiet");
   const sorted = [...rows].sort((a, b) => metrics.indexOf(a.metric) - metrics.indexOf(b.metric));
   const present = trailing.filter(name => rows.some(row => row[name] !== null));
@@ -180,14 +177,18 @@ function addTable(title, note, rows, leading, trailing) {
     ...data.varying.map(path => "slope" in row && path === row.axis ? "" : settingsOf.get(row.cell)[path]), ...present.map(name => row[name])]);
   const names = [...leading, ...data.varying, ...present];
   const classes = names.map((_, column) => values.some(row => typeof row[column] === "number") ? "number" : "");
-  const table = add(add(main, "div", "", "scroll"), "table");
-  const header = add(add(table, "thead"), "tr");
-  names.forEach((name, column) => add(header, "th", name, classes[column]));
-  const body = add(table, "tbody");
-  for (const row of values) {
-    const line = add(body, "tr");
-    row.forEach((value, column) => add(line, "td", show(value), classes[column]));
-  }
+  addDownload(heading, "CSV", `${title}.csv`, () => toCsv(names, values));
+  addDownload(heading, "LaTeX", `${title}.tex`, () => toLatex(names, values, classes));
+  addPages(main, values, 400, "rows", (place, shown) => {
+    const table = add(add(place, "div", "", "scroll"), "table");
+    const header = add(add(table, "thead"), "tr");
+    names.forEach((name, column) => add(header, "th", name, classes[column]));
+    const body = add(table, "tbody");
+    for (const row of shown) {
+      const line = add(body, "tr");
+      row.forEach((value, column) => add(line, "td", show(value, names[column] === "se" ? 2 : 5), classes[column]));
+    }
+  });
 }
 
 function addAudits() {
@@ -197,25 +198,23 @@ function addAudits() {
     data.audits, [], ["epsilon", "epsilon_lower_bound", "gaussian_epsilon_lower_bound", "flagged", "detectable_epsilon",
       "detectable_noise_share", "runs"]);
   add(main, "h2", "Trade-off curves");
-  const shown = [...data.audits].sort((a, b) => b.flagged - a.flagged).slice(0, MOST_CURVES);
   add(main, "p", "Each point is one test's measured error rates, on a log-odds scale. Under the claim no test lies below a line, "
-    + "sampling error aside. The diagonal is guessing."
-    + (shown.length < data.audits.length ? ` The first ${shown.length} of ${data.audits.length} cells are drawn, flagged ones first.` : ""), "quiet");
-  addLegend(CURVE_NAMES);
+    + "sampling error aside. The diagonal is guessing.", "quiet");
+  addLegend(main, CURVE_NAMES, CURVE_GLYPHS);
   const curves = groupBy(data.tradeoffs, row => row.cell);
-  const grid = add(main, "div", "", "plots");
-  const figures = shown.map(audit => {
-    const figure = add(grid, "figure", "", "square");
-    add(figure, "figcaption", (audit.flagged ? "Flagged. " : "") + cellName(audit), audit.flagged ? "failed" : "");
-    return add(figure, "div", "", "plot");
+  addPages(main, [...data.audits].sort((a, b) => b.flagged - a.flagged), 18, "cells", (place, shown) => {
+    const grid = add(place, "div", "", "plots");
+    const plots = shown.map(audit => addFigure(grid, (audit.flagged ? "Flagged. " : "") + cellName(audit),
+      audit.flagged ? "square failed" : "square", CURVE_NAMES, CURVE_GLYPHS));
+    shown.forEach((audit, index) => drawTradeOff(plots[index], audit, curves.get(audit.cell) ?? []));
   });
-  shown.forEach((audit, index) => drawTradeOff(figures[index], audit, curves.get(audit.cell) ?? []));
 }
 
 function addReplicaResults() {
   addAxes();
   addRiskAgainstWork();
   addTrajectories();
+  addDistributions();
   addTable("Slopes", "Of ln(mean) against ln(axis), with 95% intervals. Other settings are those of each line's first cell.",
     data.fits, ["metric", "axis"], ["slope", "slope_low", "slope_high", "predicted_slope", "count"]);
   addTable("Summary", "A max is the largest value sampled, so it bounds uniform stability from below only.",
@@ -225,7 +224,6 @@ function addReplicaResults() {
 }
 
 addHeader();
-addChecks();
 if (data.audits.length) addAudits();
 else addReplicaResults();
 add(main, "h2", "Study");

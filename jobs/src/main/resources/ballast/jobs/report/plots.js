@@ -1,22 +1,19 @@
-"use strict";
 
 // The Okabe-Ito colours, which colour-blind readers can tell apart, without the faint yellow.
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
-const DASHES = ["solid", "dashed", "dotted"];
-const MOST_SERIES = COLOURS.length * DASHES.length;
+// Shapes tell the series apart in print.
+const SYMBOLS = ["circle", "rect", "triangle", "diamond", "emptyCircle", "emptyRect", "emptyDiamond"];
+const GLYPHS = ["●", "■", "▲", "◆", "○", "□", "◇"];
+const TOOLTIP = {
+  // Rich-text tooltips are drawn as text; the default ones are HTML.
+  renderMode: "richText", confine: true, textStyle: {fontSize: 12}, formatter: item => item.data.tip,
+};
 
-function styleOf(index) {
-  return {colour: COLOURS[index % COLOURS.length], dash: DASHES[Math.floor(index / COLOURS.length)]};
+function drawChart(container, option) {
+  echarts.init(container, null, {renderer: "svg"}).setOption({animation: false, tooltip: TOOLTIP, ...option});
 }
 
-function formatNumber(value, digits = 4) {
-  if (value === null || value === undefined) return "";
-  if (Number.isInteger(value) && Math.abs(value) < 1e9) return String(value);
-  const size = Math.abs(value);
-  return size >= 1e-4 && size < 1e6
-    ? String(Number(value.toPrecision(digits)))
-    : value.toExponential(digits - 1).replace(/\.?0+e/, "e");
-}
+window.addEventListener("resize", () => document.querySelectorAll(".plot").forEach(plot => echarts.getInstanceByDom(plot)?.resize()));
 
 function suitsLogScale(values, ratio) {
   const least = values.reduce((a, b) => Math.min(a, b), Infinity);
@@ -86,19 +83,15 @@ function drawPlot(container, axisName, levels, series) {
   const heights = points.flatMap(point => point.bound == null ? [point.mean] : [point.mean, point.bound]);
   const logY = suitsLogScale(heights, logX ? 2 : heights.length > points.length ? 10 : 100);
   const numbers = {formatter: value => formatNumber(value, 4), hideOverlap: true};
-  const chart = echarts.init(container, null, {renderer: "svg"});
-  chart.setOption({
-    animation: false,
+  drawChart(container, {
     grid: {left: 8, right: 24, top: 12, bottom: levels ? 4 : 28, containLabel: true},
-    // Rich-text tooltips are drawn as text; the default ones are HTML.
-    tooltip: {renderMode: "richText", confine: true, textStyle: {fontSize: 12}, formatter: item => item.data.tip},
     xAxis: {
       name: axisName,
       nameLocation: "middle",
       nameGap: 28,
       axisLine: {onZero: false},
       ...(levels
-        ? {type: "category", data: levels, name: "", axisLabel: {interval: 0, overflow: "truncate", width: 130, fontSize: 11,
+        ? {type: "category", data: levels, name: "", axisLabel: {interval: levels.length > 12 ? "auto" : 0, overflow: "truncate", width: Math.max(130, container.clientWidth / levels.length - 30), fontSize: 11,
           rotate: levels.length * 130 > container.clientWidth ? 40 : 0}}
         : {type: logX ? "log" : "value", logBase: logBase(points.map(point => point.x)), ...padded(logX), splitLine: {show: false},
           axisLabel: {...numbers, showMinLabel: false, showMaxLabel: false}}),
@@ -106,14 +99,14 @@ function drawPlot(container, axisName, levels, series) {
     yAxis: {type: logY ? "log" : "value", logBase: logBase(heights), scale: true,
       axisLabel: {...numbers, formatter: value => formatNumber(value, logY ? 4 : 8)}, axisLine: {onZero: false}},
     series: series.flatMap((one, index) => {
-      const {colour, dash} = styleOf(index);
+      const colour = COLOURS[index];
       return [
         {
           type: "line",
-          symbol: "circle",
+          symbol: SYMBOLS[index],
           symbolSize: one.points.length > 12 ? 3 : 7,
           color: colour,
-          lineStyle: {type: dash, width: 1.5},
+          lineStyle: {width: levels ? 0 : 1.5},
           data: one.points.map(point => ({
             value: [point.x, point.mean],
             tip: [one.name.replaceAll(", ", "\n"), `${axisName}=${levels ? levels[point.x] : point.x}`,
@@ -128,5 +121,22 @@ function drawPlot(container, axisName, levels, series) {
       ];
     }),
   });
-  window.addEventListener("resize", () => chart.resize());
+}
+
+/** A box from the lower to the upper quartile for each row, with whiskers at 5% and 95% and a dot at the largest value. */
+function drawDistributions(container, rows, nameOf) {
+  const values = rows.flatMap(row => [row.q05, row.max]);
+  const logarithmic = suitsLogScale(values, 30);
+  const tip = row => ["q05", "q25", "median", "q75", "q95", "max"].map(name => `${name} ${formatNumber(row[name])}`).join("\n");
+  drawChart(container, {
+    grid: {left: 8, right: 32, top: 8, bottom: 8, containLabel: true},
+    xAxis: {type: logarithmic ? "log" : "value", logBase: logBase(values), scale: true, axisLabel: {formatter: value => formatNumber(value, 4), hideOverlap: true}},
+    yAxis: {type: "category", inverse: true, data: rows.map(nameOf), axisLine: {onZero: false},
+      axisLabel: {interval: 0, fontSize: 11, overflow: "truncate", width: 0.55 * container.clientWidth}},
+    series: [
+      {type: "boxplot", itemStyle: {borderColor: COLOURS[0]}, boxWidth: [4, 14],
+        data: rows.map(row => ({value: [row.q05, row.q25, row.median, row.q75, row.q95], tip: tip(row)}))},
+      {type: "scatter", symbolSize: 5, color: COLOURS[1], data: rows.map((row, index) => ({value: [row.max, index], tip: tip(row)}))},
+    ],
+  });
 }
