@@ -1,13 +1,21 @@
 package ballast.submit;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import ballast.common.settings.Internal;
 import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaMethodCall;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -74,6 +82,47 @@ class ArchitectureTest {
         .resideInAnyPackage("org.apache.spark..", "scala..")
         .check(CLASSES);
     noClasses().should().dependOnClassesThat().resideInAPackage("breeze..").check(CLASSES);
+  }
+
+  @Test
+  void thePublicApiIsWhatTheManualListsAndExposesNothingInternal() throws IOException {
+    String manual = Files.readString(Processes.ROOT.resolve("docs/architecture.md"));
+    String table = manual.substring(manual.indexOf("| For | Types |"), manual.indexOf("## Tests"));
+    List<JavaClass> api = CLASSES.stream().filter(ArchitectureTest::isApi).toList();
+    assertEquals(
+        Pattern.compile("`(\\w+)`")
+            .matcher(table)
+            .results()
+            .map(name -> name.group(1))
+            .sorted()
+            .toList(),
+        api.stream()
+            .filter(JavaClass::isTopLevelClass)
+            .map(JavaClass::getSimpleName)
+            .sorted()
+            .toList());
+    assertEquals(
+        List.of(),
+        api.stream()
+            .flatMap(type -> type.getMembers().stream())
+            .filter(
+                member ->
+                    member.getModifiers().contains(JavaModifier.PUBLIC)
+                        && !member.isAnnotatedWith(Internal.class))
+            .filter(
+                member ->
+                    member.getAllInvolvedRawTypes().stream()
+                        .anyMatch(type -> type.isAnnotatedWith(Internal.class)))
+            .map(JavaMember::getFullName)
+            .toList());
+  }
+
+  private static boolean isApi(JavaClass type) {
+    return type.getModifiers().contains(JavaModifier.PUBLIC)
+        && !type.isAnnotatedWith(Internal.class)
+        && !type.isAnnotation()
+        && !type.isEquivalentTo(Main.class)
+        && type.getEnclosingClass().map(ArchitectureTest::isApi).orElse(true);
   }
 
   @Test

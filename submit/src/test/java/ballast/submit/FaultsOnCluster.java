@@ -30,7 +30,7 @@ class FaultsOnCluster {
       data: {kind: gaussian-linear, n: 300, d: 10, noise-sd: 0.1}
       loss: squared
       attack: {radius: [0.2, 0.9]}
-      injection: {input-sd: 0.01}
+      injection: {input-sd: 0.01, law: uniform}
       algorithm: {kind: gd, steps: 800, step-size: 0.02}
       """;
 

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ballast.jobs.results.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,6 +75,18 @@ class StoredFormatsTest {
       Cli.call("status", stored).expect(0);
       Cli.call("compare", FIXTURES.resolve(job), stored, "--threshold", 0).expect(0);
     }
+  }
+
+  @Test
+  void inputNoiseOfNumericsVersion1IsShownButNeverMixedWithNewReplicas() throws IOException {
+    Path study = Files.writeString(folder.resolve("study.yaml"), Cli.SMALL);
+    Path out = folder.resolve("out");
+    Cli.run(study, out, "injection.input-sd=0.1").expect(0);
+    ObjectNode manifest = ((ObjectNode) Cli.manifest(out)).put("numerics_version", 1);
+    Files.writeString(out.resolve("manifest.json"), manifest.toString());
+    Cli.call("show", out).expect(0);
+    Cli.run(study, out, "injection.input-sd=0.1").expectRefusal("numerics version 1");
+    Cli.run(study, out).expectRefusal("numerics version 1");
   }
 
   @ParameterizedTest

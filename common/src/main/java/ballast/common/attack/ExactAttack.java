@@ -4,11 +4,13 @@ import ballast.common.data.DataShape;
 import ballast.common.loss.ExampleLoss;
 import ballast.common.random.Streams;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.Arrays;
 import java.util.List;
 
 /** The true maximiser of the loss over the ball. */
+@Internal
 public record ExactAttack(Threat threat) implements Attack {
   public static final ExactAttack NONE = new ExactAttack(Threat.NONE);
 

@@ -5,6 +5,7 @@ import ballast.common.linalg.Kernels;
 import ballast.common.loss.ExampleLoss;
 import ballast.common.random.RandomStream;
 import ballast.common.random.Streams;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Require;
@@ -15,6 +16,7 @@ import java.util.List;
  * Projected steepest ascent on the input (PGD). The fast gradient method (FGM) is one step as long
  * as the radius. Neither moves where the input gradient is exactly 0.
  */
+@Internal
 public record GradientAttack(Threat threat, int steps, double stepSize, boolean randomStart)
     implements Attack {
   private static final Key<Long> STEPS = Key.whole("steps", 1, 1_000_000).orElse(5L);

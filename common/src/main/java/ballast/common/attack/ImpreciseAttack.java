@@ -6,10 +6,12 @@ import ballast.common.linalg.Kernels;
 import ballast.common.loss.ExampleLoss;
 import ballast.common.random.RandomStream;
 import ballast.common.random.Streams;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Require;
 import java.util.Arrays;
 
 /** An attack that errs: each of its d coordinates gets N(0, sd²/d), then it is projected back. */
+@Internal
 public record ImpreciseAttack(Attack intended, double sd, Projection projection) implements Attack {
   /** Where the corrupted move ends up. */
   public enum Projection {

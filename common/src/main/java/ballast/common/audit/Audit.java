@@ -4,6 +4,7 @@ import ballast.common.measure.Metric;
 import ballast.common.measure.Simulation;
 import ballast.common.optim.Schedule;
 import ballast.common.privacy.Guarantee;
+import ballast.common.settings.Internal;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
@@ -11,6 +12,7 @@ import java.util.Set;
 import java.util.function.LongFunction;
 
 /** A cell of the audit job. Its pieces are blocks of runs, which give {@link Scores}. */
+@Internal
 public sealed interface Audit extends Simulation permits OneRunAudit, RepeatedAudit {
   /**
    * All that it takes to turn stored scores into a finding.

@@ -5,6 +5,7 @@ import ballast.common.data.Population;
 import ballast.common.optim.Problem;
 import ballast.common.optim.Schedule;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import java.io.Serializable;
@@ -12,6 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How an audit is run: the {@code audit} section of a study. */
+@Internal
 public sealed interface AuditDesign extends Serializable {
   Key<Double> CONFIDENCE =
       Key.number(

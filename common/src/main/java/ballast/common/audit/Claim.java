@@ -4,6 +4,7 @@ import ballast.common.optim.Schedule;
 import ballast.common.privacy.Adjacency;
 import ballast.common.privacy.Budget;
 import ballast.common.privacy.Guarantee;
+import ballast.common.settings.Internal;
 import java.io.Serializable;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mu the Gaussian level, if the guarantee rests on one
  */
+@Internal
 public record Claim(double epsilon, double delta, Adjacency adjacency, @Nullable Double mu)
     implements Serializable {
   /** The schedule's own guarantee, or else the budget that it was given. */

@@ -1,6 +1,9 @@
 package ballast.common.audit;
 
+import ballast.common.settings.Internal;
+
 /** How often one test fired on each side. Each bound is wrong with probability at most alpha. */
+@Internal
 public record Counts(long truePositives, long positives, long falsePositives, long negatives) {
   /** Any (ε, δ)-private mechanism has TPR ≤ e^ε·FPR + δ. */
   double epsilonLowerBound(double delta, double alpha) {

@@ -1,5 +1,6 @@
 package ballast.common.audit;
 
+import ballast.common.settings.Internal;
 import java.util.List;
 import java.util.Optional;
 
@@ -11,6 +12,7 @@ import java.util.Optional;
  * @param gaussian the second test, if runs were repeated and the claim has a Gaussian level
  * @param power what it could have found
  */
+@Internal
 public record Finding(
     Claim claim,
     Canary canary,

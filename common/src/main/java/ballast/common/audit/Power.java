@@ -1,6 +1,7 @@
 package ballast.common.audit;
 
 import ballast.common.privacy.GaussianPrivacy;
+import ballast.common.settings.Internal;
 import java.util.function.DoublePredicate;
 
 /**
@@ -11,6 +12,7 @@ import java.util.function.DoublePredicate;
  * @param noiseShare the share of its noise that this algorithm would have had to fall to, given how
  *     much of its leak the canary did show
  */
+@Internal
 public record Power(double epsilon, double noiseShare) {
   /** Counts this many standard deviations on the unlucky side are beaten nine times in ten. */
   private static final double UNLUCKY = 1.2816;

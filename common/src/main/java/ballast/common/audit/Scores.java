@@ -1,11 +1,15 @@
 package ballast.common.audit;
 
+import ballast.common.settings.Internal;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.DoubleStream;
 
 /** One number for each run or canary on either side. A higher one suggests the positive side. */
+@Internal
 public final class Scores {
   private final Canary canary;
 
@@ -24,6 +28,14 @@ public final class Scores {
 
   Canary canary() {
     return canary;
+  }
+
+  public DoubleStream positiveSide() {
+    return Arrays.stream(positive);
+  }
+
+  public DoubleStream negativeSide() {
+    return Arrays.stream(negative);
   }
 
   public void write(DataOutput out) throws IOException {

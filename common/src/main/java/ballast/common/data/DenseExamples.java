@@ -1,6 +1,9 @@
 package ballast.common.data;
 
+import ballast.common.settings.Internal;
+
 /** Rows held in memory, for algorithms that visit them more than once. */
+@Internal
 public final class DenseExamples implements Examples {
   private static final long serialVersionUID = 1;
 

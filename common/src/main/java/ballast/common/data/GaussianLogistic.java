@@ -4,6 +4,7 @@ import ballast.common.geometry.Norms;
 import ballast.common.linalg.Exponential;
 import ballast.common.random.RandomStream;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.DoubleStream;
@@ -12,6 +13,7 @@ import java.util.stream.DoubleStream;
  * x ~ N(0, I) and P(y = 1) = 1/(1 + exp(−xᵀθ*&#47;σ)). Logistic regression is the true model, so
  * its best parameter is θ*&#47;σ.
  */
+@Internal
 public final class GaussianLogistic extends GaussianPopulation {
   private static final long serialVersionUID = 1;
 

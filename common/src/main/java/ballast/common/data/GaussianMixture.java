@@ -3,9 +3,11 @@ package ballast.common.data;
 import ballast.common.geometry.Norms;
 import ballast.common.linalg.Kernels;
 import ballast.common.random.RandomStream;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 
 /** y = ±1 evenly and x = y·θ* + σ·N(0, I). */
+@Internal
 public final class GaussianMixture extends GaussianPopulation {
   private static final long serialVersionUID = 1;
 

@@ -3,6 +3,7 @@ package ballast.common.data;
 import ballast.common.geometry.Norm;
 import ballast.common.linalg.Kernels;
 import ballast.common.random.RandomStream;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Require;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Isotropic Gaussian data around a true parameter θ* of length 1. A linear model's margin has a
  * one-dimensional law there, so its risk is an integral and needs no test sample.
  */
+@Internal
 public abstract class GaussianPopulation implements GeneratedPopulation {
   private static final long serialVersionUID = 1;
 

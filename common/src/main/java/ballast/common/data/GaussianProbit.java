@@ -2,12 +2,14 @@ package ballast.common.data;
 
 import ballast.common.geometry.Norms;
 import ballast.common.random.RandomStream;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.DoubleStream;
 import org.apache.commons.math3.special.Erf;
 
 /** x ~ N(0, I) and y = sign(xᵀθ* + σ·N(0, 1)). */
+@Internal
 public final class GaussianProbit extends GaussianPopulation {
   private static final long serialVersionUID = 1;
 

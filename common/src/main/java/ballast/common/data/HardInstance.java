@@ -1,6 +1,7 @@
 package ballast.common.data;
 
 import ballast.common.random.Streams;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.List;
 
@@ -8,6 +9,7 @@ import java.util.List;
  * A pair of datasets that no size makes stable under attack. Every feature is 0. The first row has
  * the label 1, and its neighbour, like all other rows, the label 0.
  */
+@Internal
 public record HardInstance(DataShape shape) implements Population {
   public static final Kind<Population> KIND =
       new Kind<>(

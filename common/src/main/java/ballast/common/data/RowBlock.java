@@ -1,5 +1,6 @@
 package ballast.common.data;
 
+import ballast.common.settings.Internal;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Objects;
@@ -7,6 +8,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** About a million values' worth of rows in flat arrays, with or without their zeros. */
+@Internal
 public final class RowBlock implements Serializable {
   private static final long serialVersionUID = 1;
 

@@ -1,6 +1,7 @@
 package ballast.common.data;
 
 import ballast.common.random.NoiseSource;
+import ballast.common.settings.Internal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The rows of a real fit: blocks, one after another. */
+@Internal
 public final class RowBlocks implements Examples {
   private static final long serialVersionUID = 1;
 
@@ -123,6 +125,20 @@ public final class RowBlocks implements Examples {
     @Override
     public double value(int entry) {
       return block.values[start + entry];
+    }
+
+    @Override
+    public void dotAndSquare(int entries, double[] theta, double[] dots, double[] squares, int at) {
+      double[] values = block.values;
+      int[] indices = block.indices;
+      boolean isDense = block.isDense();
+      double dot = 0, square = 0;
+      for (int i = start; i < start + entries; i++) {
+        dot += values[i] * theta[isDense ? i - start : indices[i]];
+        square += values[i] * values[i];
+      }
+      dots[at] = dot;
+      squares[at] = square;
     }
 
     @Override

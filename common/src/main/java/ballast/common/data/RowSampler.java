@@ -4,9 +4,12 @@ import ballast.common.random.RandomStream;
 
 /** Draws rows with replacement. It works a little ahead, so that the rows can be prefetched. */
 public final class RowSampler {
+  /** How many rows it draws at once. */
+  public static final int AHEAD = 32;
+
   private final Examples examples;
   private final RandomStream random;
-  private final long[] upcoming = new long[32];
+  private final long[] upcoming = new long[AHEAD];
   private int used = upcoming.length;
 
   public RowSampler(Examples examples, RandomStream random) {

@@ -4,6 +4,7 @@ import ballast.common.geometry.Constraint;
 import ballast.common.geometry.L1Ball;
 import ballast.common.geometry.L2Ball;
 import ballast.common.random.RandomStream;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Require;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Rows of independent signs, on which private optimisation is hardest. Every label is +1. */
+@Internal
 public record SignPopulation(DataShape shape, Profile profile, double signal, long testRows)
     implements GeneratedPopulation {
 

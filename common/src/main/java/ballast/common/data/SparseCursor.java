@@ -11,13 +11,21 @@ public interface SparseCursor {
 
   double label();
 
-  /** The current row's squared length. */
-  default double square(int entries) {
-    double sum = 0;
+  /** Sets one place each to the current row's {@link #dot} and to its squared length. */
+  default void dotAndSquare(int entries, double[] theta, double[] dots, double[] squares, int at) {
+    double square = 0;
     for (int entry = 0; entry < entries; entry++) {
-      sum += value(entry) * value(entry);
+      square += value(entry) * value(entry);
     }
-    return sum;
+    dots[at] = dot(entries, theta);
+    squares[at] = square;
+  }
+
+  /** Adds a multiple of the current row. */
+  default void addScaled(double scale, int entries, double[] out) {
+    for (int entry = 0; entry < entries; entry++) {
+      out[index(entry)] += scale * value(entry);
+    }
   }
 
   /** The inner product of the current row's entries with the start of θ. */

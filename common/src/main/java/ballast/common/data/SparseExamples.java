@@ -1,10 +1,12 @@
 package ballast.common.data;
 
+import ballast.common.settings.Internal;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Rows held by their non-zero entries, as suits one-hot tables and LIBSVM files. */
+@Internal
 public final class SparseExamples implements Examples {
   private static final long serialVersionUID = 1;
 

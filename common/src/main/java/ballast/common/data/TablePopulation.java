@@ -4,6 +4,7 @@ import ballast.common.random.RandomStream;
 import ballast.common.random.Streams;
 import ballast.common.random.Streams.Purpose;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -13,6 +14,7 @@ import java.util.stream.IntStream;
  * A real table. Each replica trains on rows drawn without replacement, and the other rows supply
  * its neighbours and its population risk.
  */
+@Internal
 public record TablePopulation(Examples table, DataShape shape, long testRows)
     implements Population {
   public TablePopulation {

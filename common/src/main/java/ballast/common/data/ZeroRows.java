@@ -1,11 +1,13 @@
 package ballast.common.data;
 
 import ballast.common.random.RandomStream;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.Arrays;
 import java.util.List;
 
 /** Rows with no features and the label +1, among which an audit's canary is all that matters. */
+@Internal
 public record ZeroRows(DataShape shape) implements GeneratedPopulation {
   public static final Kind<Population> KIND =
       new Kind<>(

@@ -1,11 +1,13 @@
 package ballast.common.geometry;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Require;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** The ball of the sum of absolute values. */
+@Internal
 public record L1Ball(@Override double radius) implements Constraint {
   public static final Kind<Constraint> KIND =
       new Kind<>(

@@ -1,10 +1,12 @@
 package ballast.common.geometry;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Require;
 import java.util.List;
 
 /** The Euclidean ball. */
+@Internal
 public record L2Ball(@Override double radius) implements Constraint {
   public static final Kind<Constraint> KIND =
       new Kind<>(

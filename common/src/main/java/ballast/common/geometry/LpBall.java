@@ -1,5 +1,6 @@
 package ballast.common.geometry;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Require;
@@ -8,6 +9,7 @@ import org.apache.commons.math3.analysis.UnivariateFunction;
 import org.apache.commons.math3.analysis.solvers.BrentSolver;
 
 /** The ball of (Σ|θⱼ|ᵖ)^(1/p), between the L1 ball and the Euclidean one. */
+@Internal
 public record LpBall(double p, @Override double radius) implements Constraint {
   private static final double LEAST_P = 1.001;
   private static final Key<Double> P =

@@ -1,5 +1,6 @@
 package ballast.common.geometry;
 
+import ballast.common.settings.Internal;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Optional;
@@ -12,6 +13,7 @@ import org.apache.commons.math3.analysis.solvers.BracketingNthOrderBrentSolver;
  *
  * @param ballExponent 1 for the L1 ball, whose potential needs a p a little above 1; otherwise p
  */
+@Internal
 public record MirrorMap(double p, double ballExponent, double radius) implements Serializable {
   /** Nothing unless the set is an L1, Lp or L2 ball. */
   public static Optional<MirrorMap> of(Constraint set, int dimension) {

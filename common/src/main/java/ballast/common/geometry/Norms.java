@@ -1,8 +1,10 @@
 package ballast.common.geometry;
 
 import ballast.common.linalg.Kernels;
+import ballast.common.settings.Internal;
 
 /** Norms of the first {@code length} entries of an array. */
+@Internal
 public final class Norms {
   private Norms() {}
 
@@ -21,7 +23,7 @@ public final class Norms {
   }
 
   /** (Σ|vⱼ|ᵖ)^(1/p) over the whole array. */
-  public static double lp(double[] v, double p) {
+  static double lp(double[] v, double p) {
     double largest = max(v, v.length);
     if (largest == 0 || !Double.isFinite(largest)) {
       return largest;

@@ -1,9 +1,11 @@
 package ballast.common.geometry;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.List;
 
 /** The whole space. */
+@Internal
 public record Unconstrained() implements Constraint {
   public static final Kind<Constraint> KIND =
       new Kind<>(Constraint.class, "none", List.of(), settings -> new Unconstrained());

@@ -1,9 +1,12 @@
 package ballast.common.linalg;
 
+import ballast.common.settings.Internal;
+
 /**
  * An exponential for training loops, within two ulps. {@code Math.exp} differs between JVMs and
  * {@code StrictMath.exp} cannot be vectorised; this one uses only exactly rounded operations.
  */
+@Internal
 public final class Exponential {
   /** Arguments are clamped to ± this, so that the result is always a normal number. */
   static final double LIMIT = 708;

@@ -1,5 +1,6 @@
 package ballast.common.linalg;
 
+import ballast.common.settings.Internal;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
 
@@ -9,6 +10,7 @@ import java.lang.management.ManagementFactory;
  *
  * @param warning why the slow twin was chosen and what to do, or empty if it was not a fallback
  */
+@Internal
 public record KernelChoice(String name, String warning) {
   public static final KernelChoice CURRENT = choose();
 

@@ -1,5 +1,7 @@
 package ballast.common.linalg;
 
+import ballast.common.settings.Internal;
+
 /**
  * The arithmetic inside training loops. {@link ScalarKernels} defines every result, and the Vector
  * API twin repeats it bit for bit.
@@ -9,6 +11,7 @@ package ballast.common.linalg;
  * #LANES}; callers pad with zeros. Sums over rows stay in {@code LANES} partial sums, row i going
  * to lane {@code i % LANES}, so they do not depend on where one tile ends and the next begins.
  */
+@Internal
 public interface Kernels {
   int LANES = 4;
 
@@ -38,6 +41,13 @@ public interface Kernels {
 
   /** y = keep·y + scale·x. */
   void blend(double keep, double[] y, double scale, double[] x, int length);
+
+  /** {@link #blend} over all of x, then {@link #dotAndSquare} of the next row with the new y. */
+  double blendAndDot(
+      double keep, double[] y, double scale, double[] x, double[] next, double[] square);
+
+  /** The first index from one on whose value is at most the limit, or else the array's length. */
+  int firstAtMost(double[] values, int from, double limit);
 
   /** margins[i] = start[i] + Σⱼ weights[j]·columns[j][i], in the order of j. */
   void margins(double[][] columns, int rows, double[] weights, double[] start, double[] margins);

@@ -44,6 +44,27 @@ final class ScalarKernels implements Kernels {
   }
 
   @Override
+  public double blendAndDot(
+      double keep, double[] y, double scale, double[] x, double[] next, double[] square) {
+    blend(keep, y, scale, x, x.length);
+    return dotAndSquare(next, y, x.length, square);
+  }
+
+  @Override
+  public int firstAtMost(double[] values, int from, double limit) {
+    return scan(values, from, limit);
+  }
+
+  static int scan(double[] values, int from, double limit) {
+    for (int i = from; i < values.length; i++) {
+      if (values[i] <= limit) {
+        return i;
+      }
+    }
+    return values.length;
+  }
+
+  @Override
   public void margins(
       double[][] columns, int rows, double[] weights, double[] start, double[] margins) {
     System.arraycopy(start, 0, margins, 0, rows);

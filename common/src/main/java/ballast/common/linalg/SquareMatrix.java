@@ -1,16 +1,18 @@
 package ballast.common.linalg;
 
-import org.netlib.lapack.Dpotrf;
-import org.netlib.lapack.Dtrtri;
+import ballast.common.settings.Internal;
 import java.util.Arrays;
 import org.netlib.blas.Dgemv;
 import org.netlib.blas.Dger;
+import org.netlib.lapack.Dpotrf;
+import org.netlib.lapack.Dtrtri;
 import org.netlib.util.intW;
 
 /**
  * Dense algebra outside the training loop, on netlib's reference routines in Java. They give the
  * same bits on every JVM; its native and Vector API back ends do not.
  */
+@Internal
 public final class SquareMatrix {
   private final int size;
   private final double[] entries;

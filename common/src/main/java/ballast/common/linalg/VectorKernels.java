@@ -19,8 +19,10 @@ import jdk.incubator.vector.VectorSpecies;
 final class VectorKernels implements Kernels {
   private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_256;
 
-  /** A species wider than the processor's is emulated, far more slowly than scalar code. */
-  /** A class of its own, so that asking does not initialise the kernels. */
+  /**
+   * A species wider than the processor's is emulated, far more slowly than scalar code. This is a
+   * class of its own, so that asking does not initialise the kernels.
+   */
   static final class Processor {
     private Processor() {}
 
@@ -98,6 +100,50 @@ final class VectorKernels implements Kernels {
     for (int i = bound; i < length; i++) {
       y[i] = Math.fma(x[i], scale, y[i] * keep);
     }
+  }
+
+  @Override
+  public double blendAndDot(
+      double keep, double[] y, double scale, double[] x, double[] next, double[] square) {
+    DoubleVector kept = broadcast(SPECIES, keep), factor = broadcast(SPECIES, scale);
+    DoubleVector dotLow = broadcast(SPECIES, 0.0),
+        dotHigh = dotLow,
+        squareLow = dotLow,
+        squareHigh = dotLow;
+    int bound = x.length & -8;
+    for (int i = 0; i < bound; i += 8) {
+      DoubleVector low = fromArray(SPECIES, x, i).fma(factor, fromArray(SPECIES, y, i).mul(kept));
+      DoubleVector high =
+          fromArray(SPECIES, x, i + LANES).fma(factor, fromArray(SPECIES, y, i + LANES).mul(kept));
+      low.intoArray(y, i);
+      high.intoArray(y, i + LANES);
+      dotLow = fromArray(SPECIES, next, i).fma(low, dotLow);
+      dotHigh = fromArray(SPECIES, next, i + LANES).fma(high, dotHigh);
+      squareLow = low.fma(low, squareLow);
+      squareHigh = high.fma(high, squareHigh);
+    }
+    double dotTail = 0;
+    double squareTail = 0;
+    for (int i = bound; i < x.length; i++) {
+      double blended = Math.fma(x[i], scale, y[i] * keep);
+      y[i] = blended;
+      dotTail = Math.fma(next[i], blended, dotTail);
+      squareTail = Math.fma(blended, blended, squareTail);
+    }
+    DoubleVector sum = squareLow.add(squareHigh);
+    square[0] = ((sum.lane(0) + sum.lane(1)) + (sum.lane(2) + sum.lane(3))) + squareTail;
+    sum = dotLow.add(dotHigh);
+    return ((sum.lane(0) + sum.lane(1)) + (sum.lane(2) + sum.lane(3))) + dotTail;
+  }
+
+  @Override
+  public int firstAtMost(double[] values, int from, double limit) {
+    int i = from;
+    while (i <= values.length - LANES
+        && !fromArray(SPECIES, values, i).compare(VectorOperators.LE, limit).anyTrue()) {
+      i += LANES;
+    }
+    return ScalarKernels.scan(values, i, limit);
   }
 
   @Override

@@ -1,9 +1,11 @@
 package ballast.common.loss;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.List;
 
 /** |m − y|. */
+@Internal
 public record AbsoluteLoss() implements KinkedLoss {
   public static final Kind<Loss> KIND =
       new Kind<>(Loss.class, "absolute", List.of(), settings -> new AbsoluteLoss());

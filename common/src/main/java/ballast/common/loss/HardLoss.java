@@ -3,6 +3,7 @@ package ballast.common.loss;
 import ballast.common.data.HardInstance;
 import ballast.common.geometry.Norm;
 import ballast.common.model.Model;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.List;
 
@@ -11,6 +12,7 @@ import java.util.List;
  * linear in θ, yet at x = 0 an L2 attack turns it into the largest θⱼ, as in Bassily, Feldman,
  * Guzmán and Talwar (2020).
  */
+@Internal
 public record HardLoss() implements Loss, ExampleLoss.Solvable {
   public static final Kind<Loss> KIND =
       new Kind<>(Loss.class, "adversarial-hard", List.of(), settings -> new HardLoss());

@@ -1,9 +1,11 @@
 package ballast.common.loss;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.List;
 
 /** max(0, 1 − y·m). */
+@Internal
 public record HingeLoss() implements KinkedLoss {
   public static final Kind<Loss> KIND =
       new Kind<>(Loss.class, "hinge", List.of(), settings -> new HingeLoss());

@@ -1,9 +1,12 @@
 package ballast.common.loss;
 
+import ballast.common.settings.Internal;
+
 /**
  * A loss made of two straight lines that meet where the margin equals the label. Its proximal step
  * and its dual are exact, which lets algorithms that otherwise need smoothness take it.
  */
+@Internal
 public interface KinkedLoss extends MarginLoss {
   /** The slope below the kink, at most 0. */
   double leastSlope(double label);

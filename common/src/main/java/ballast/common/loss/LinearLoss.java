@@ -1,9 +1,11 @@
 package ballast.common.loss;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.List;
 
 /** −y·m. It has no least value, so it needs a constraint. */
+@Internal
 public record LinearLoss() implements MarginLoss {
   public static final Kind<Loss> KIND =
       new Kind<>(Loss.class, "linear", List.of(), settings -> new LinearLoss());

@@ -2,10 +2,12 @@ package ballast.common.loss;
 
 import ballast.common.linalg.Exponential;
 import ballast.common.linalg.Kernels;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.List;
 
 /** log(1 + exp(−y·m)). */
+@Internal
 public record LogisticLoss() implements MarginLoss {
   public static final Kind<Loss> KIND =
       new Kind<>(Loss.class, "logistic", List.of(), settings -> new LogisticLoss());

@@ -1,10 +1,12 @@
 package ballast.common.loss;
 
 import ballast.common.linalg.Exponential;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.List;
 
 /** 1/(1 + exp(y·m)): a smooth count of errors, between 0 and 1 and not convex. */
+@Internal
 public record SigmoidLoss() implements MarginLoss {
   public static final Kind<Loss> KIND =
       new Kind<>(Loss.class, "sigmoid", List.of(), settings -> new SigmoidLoss());

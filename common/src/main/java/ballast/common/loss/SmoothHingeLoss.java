@@ -1,11 +1,13 @@
 package ballast.common.loss;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Require;
 import java.util.List;
 
 /** The hinge, with its corner replaced by a parabola over 1 ± bandwidth. It stays convex. */
+@Internal
 public record SmoothHingeLoss(double bandwidth) implements MarginLoss {
   private static final Key<Double> BANDWIDTH = Key.positive("bandwidth").orElse(0.5);
 

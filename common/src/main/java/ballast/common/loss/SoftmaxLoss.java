@@ -4,10 +4,12 @@ import ballast.common.linalg.Exponential;
 import ballast.common.linalg.Kernels;
 import ballast.common.model.Model;
 import ballast.common.model.SoftmaxModel;
+import ballast.common.settings.Internal;
 import java.util.Arrays;
 import java.util.List;
 
 /** The cross-entropy of a {@link SoftmaxModel} at the labels 0, 1, …, times each class's weight. */
+@Internal
 public record SoftmaxLoss(List<Double> classWeights) implements Loss {
   public SoftmaxLoss {
     classWeights = List.copyOf(classWeights);

@@ -1,10 +1,12 @@
 package ballast.common.loss;
 
 import ballast.common.linalg.Kernels;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.List;
 
 /** (m − y)², with no factor ½. */
+@Internal
 public record SquaredLoss() implements MarginLoss {
   public static final Kind<Loss> KIND =
       new Kind<>(Loss.class, "squared", List.of(), settings -> new SquaredLoss());

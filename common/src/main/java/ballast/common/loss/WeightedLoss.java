@@ -1,8 +1,10 @@
 package ballast.common.loss;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Require;
 
 /** A classifying loss with a public weight for each class. Clipping sees the weighted gradient. */
+@Internal
 public record WeightedLoss(MarginLoss inner, double negative, double positive)
     implements MarginLoss {
   public WeightedLoss {

@@ -1,10 +1,12 @@
 package ballast.common.loss;
 
 import ballast.common.linalg.Exponential;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.List;
 
 /** 1 − exp(−(m − y)²/2): a regression loss that gives up on outliers, and so is not convex. */
+@Internal
 public record WelschLoss() implements MarginLoss {
   public static final Kind<Loss> KIND =
       new Kind<>(Loss.class, "welsch", List.of(), settings -> new WelschLoss());

@@ -11,8 +11,10 @@ import ballast.common.objective.BlockSums;
 import ballast.common.objective.Injection;
 import ballast.common.objective.Objective;
 import ballast.common.optim.Demands;
+import ballast.common.optim.Descent;
 import ballast.common.optim.FrankWolfe;
 import ballast.common.optim.Workload;
+import ballast.common.settings.Internal;
 import java.util.stream.Stream;
 
 /**
@@ -24,9 +26,10 @@ import java.util.stream.Stream;
  * @param resultBytes memory for its result
  * @param spreadable whether its batches are large enough to be worth a Spark job each
  */
+@Internal
 public record Cost(
     double gradients, double seconds, double bytes, double resultBytes, boolean spreadable) {
-  private static final double GAUSSIAN_NANOS = 5;
+  private static final double GAUSSIAN_NANOS = 3;
   private static final double CLIPPING_NANOS = 40;
   private static final double EXPONENTIAL_NANOS = 15;
 
@@ -74,8 +77,11 @@ public record Cost(
                 : 0);
 
     Injection injection = objective.injection();
+    boolean projects =
+        tiled && experiment.schedule instanceof Descent && objective.projectsInputNoise();
     double noisyInputs =
-        (injection.inputSd() > 0 ? 1 : 0) + (objective.attack() instanceof ImpreciseAttack ? 1 : 0);
+        (projects ? Math.min(2, runs) / width : injection.inputSd() > 0 ? 1 : 0)
+            + (objective.attack() instanceof ImpreciseAttack ? 1 : 0);
     double noisySteps = (injection.parameterSd() > 0 ? 1 : 0) + (isPrivate ? runs : 0);
     Demands demands = experiment.schedule.demands();
     double gradients = work.gradients() * demands.computedShare();
@@ -115,6 +121,7 @@ public record Cost(
     double storedRows = (experiment.storesRows() ? n : 0) + (tiled ? n : 0) + 2 * solvedRows;
     double bytes =
         (storedRows + runs * (10 + readings) + 10) * (8.0 * width + 48)
+            + (projects ? 64 * n : 0)
             + (solvedRows > 0 ? 16.0 * width * width : 0)
             + (tiled
                 ? runs * (2500 + (objective.hasGramPath() ? 17 * n + 8.0 * width * width : 0))

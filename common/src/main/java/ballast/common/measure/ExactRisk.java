@@ -11,6 +11,7 @@ import ballast.common.geometry.Norms;
 import ballast.common.loss.MarginLoss;
 import ballast.common.model.LinearModel;
 import ballast.common.objective.Objective;
+import ballast.common.settings.Internal;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Optional;
@@ -24,6 +25,7 @@ import org.apache.commons.math3.optim.univariate.SearchInterval;
 import org.apache.commons.math3.optim.univariate.UnivariateObjectiveFunction;
 
 /** The population adversarial risk of a linear model on Gaussian data, and its minimiser. */
+@Internal
 public record ExactRisk(
     GaussianPopulation population, LinearModel model, MarginLoss loss, Threat threat)
     implements KnownRisk {

@@ -18,6 +18,7 @@ import ballast.common.optim.Workload;
 import ballast.common.privacy.Guarantee;
 import ballast.common.random.Streams;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -30,6 +31,7 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One cell of a study. A replica's result is a pure function of the cell, its index and a seed. */
+@Internal
 public final class Experiment implements Simulation {
   private static final long serialVersionUID = 1;
 

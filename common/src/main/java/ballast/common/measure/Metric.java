@@ -1,11 +1,13 @@
 package ballast.common.measure;
 
+import ballast.common.settings.Internal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
 /** What is measured on a replica. Stored results go by position, so new metrics go last. */
+@Internal
 public enum Metric {
   ARGUMENT_DISTANCE,
   LOSS_DISTANCE,

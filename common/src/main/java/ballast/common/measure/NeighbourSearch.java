@@ -8,6 +8,7 @@ import ballast.common.optim.Fit;
 import ballast.common.optim.Schedule;
 import ballast.common.optim.Training;
 import ballast.common.random.Streams;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import java.io.Serializable;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxEntry the same for one feature
  * @param maxLabel the same for a label that is a number
  */
+@Internal
 public record NeighbourSearch(
     int budget, @Nullable Double maxNorm, @Nullable Double maxEntry, @Nullable Double maxLabel)
     implements Serializable {

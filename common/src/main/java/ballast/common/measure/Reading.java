@@ -1,5 +1,6 @@
 package ballast.common.measure;
 
+import ballast.common.settings.Internal;
 import java.util.Map;
 
 /**
@@ -8,6 +9,7 @@ import java.util.Map;
  * @param values empty if the replica had diverged by then
  * @param bounds on some metrics' expectations, with constants from this replica's own rows
  */
+@Internal
 public record Reading(boolean diverged, Map<Metric, Double> values, Map<Metric, Double> bounds) {
   public static final Reading DIVERGED = new Reading(true, Map.of(), Map.of());
 

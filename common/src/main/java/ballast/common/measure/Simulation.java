@@ -1,6 +1,7 @@
 package ballast.common.measure;
 
 import ballast.common.privacy.Guarantee;
+import ballast.common.settings.Internal;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import java.util.Set;
 /**
  * What one cell of a study computes, in numbered pieces that are pure functions of it and a seed.
  */
+@Internal
 public interface Simulation extends Serializable {
   /** What one fit spends, if it is private. */
   Optional<Guarantee> guarantee();

@@ -2,9 +2,11 @@ package ballast.common.model;
 
 import ballast.common.linalg.Exponential;
 import ballast.common.linalg.Kernels;
+import ballast.common.settings.Internal;
 import java.util.Arrays;
 
 /** A hidden unit's response, which is 0 at 0. */
+@Internal
 public enum Activation {
   /** Its slope at 0 is taken as 0. */
   RELU {

@@ -2,11 +2,13 @@ package ballast.common.model;
 
 import ballast.common.data.SparseCursor;
 import ballast.common.linalg.Kernels;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import java.util.List;
 
 /** xᵀw + b. The weights come first in θ, then the intercept if there is one. */
+@Internal
 public record LinearModel(boolean intercept) implements Model {
   private static final Key<Boolean> INTERCEPT = Key.flag("intercept").orElse(false);
 
@@ -40,9 +42,7 @@ public record LinearModel(boolean intercept) implements Model {
 
   /** The same for the row that a cursor stands on. */
   public void addExample(double scale, SparseCursor row, int entries, double[] out) {
-    for (int entry = 0; entry < entries; entry++) {
-      out[row.index(entry)] += scale * row.value(entry);
-    }
+    row.addScaled(scale, entries, out);
     if (intercept) {
       out[out.length - 1] += scale;
     }

@@ -2,8 +2,10 @@ package ballast.common.model;
 
 import ballast.common.linalg.Kernels;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 
 /** One linear score for each class. θ holds each class's weights in turn, then any intercepts. */
+@Internal
 public record SoftmaxModel(int classes, boolean intercept) implements Model {
   @Override
   public int parameterCount(int dimension) {

@@ -3,6 +3,7 @@ package ballast.common.model;
 import ballast.common.linalg.Kernels;
 import ballast.common.random.RandomStream;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Require;
@@ -17,6 +18,7 @@ import java.util.stream.IntStream;
  * @param initDecay γ: weights start as N(0, 1/(d·h^(1+γ))), which vanishes with the width unless γ
  *     = −1
  */
+@Internal
 public record TwoLayerNetwork(int width, Activation activation, double initDecay) implements Model {
   private static final Key<Long> WIDTH = Key.whole("width", 1, 1_000_000).orElse(64L);
   private static final Key<String> ACTIVATION =

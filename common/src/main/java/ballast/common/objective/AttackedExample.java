@@ -6,8 +6,10 @@ import ballast.common.geometry.Norms;
 import ballast.common.linalg.Kernels;
 import ballast.common.loss.ExampleLoss;
 import ballast.common.random.Streams;
+import ballast.common.settings.Internal;
 
 /** Runs an objective's attack on one example at a time. */
+@Internal
 public final class AttackedExample {
   final ExampleLoss loss;
   final Attack.Attacker attacker;

@@ -4,6 +4,7 @@ import ballast.common.data.Examples;
 import ballast.common.data.Replacement;
 import ballast.common.linalg.Kernels;
 import ballast.common.random.Streams;
+import ballast.common.settings.Internal;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Sums a large batch in blocks that depend on its size alone, and adds them in order, so that the
  * bits are the same wherever the blocks are computed.
  */
+@Internal
 public final class BlockSums {
   /** About 10 ms of work. */
   private static final long VALUES_PER_BLOCK = 1 << 22;

@@ -6,6 +6,7 @@ import ballast.common.linalg.Kernels;
 import ballast.common.loss.MarginLoss;
 import ballast.common.model.LinearModel;
 import ballast.common.random.Streams;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Require;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Clamps each coordinate of each example's gradient. Where the rows are sparse and the objective
  * allows it, the work is proportional to their non-zero entries.
  */
+@Internal
 public final class ClampedGradients extends BoundedGradients {
   private final double limit;
   private final boolean isMultipleOfRow;

@@ -11,11 +11,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts each example's gradient to a Euclidean length. */
 final class ClippedGradients extends BoundedGradients {
+  /**
+   * Sparse rows are taken in groups, so that one row's cache miss or exponential need not wait for
+   * another's.
+   */
+  private static final int GROUP = 64;
+
   private final Clipping.Euclidean clipping;
   private final boolean isMultipleOfRow;
   private final @Nullable SparseCursor sparse;
   private final double[] single;
   private final double[] square = new double[1];
+  private final double[] slopes;
+  private final double[] squares;
+  private final double[] labels;
 
   ClippedGradients(
       Objective objective,
@@ -28,6 +37,9 @@ final class ClippedGradients extends BoundedGradients {
     isMultipleOfRow = objective.gradientIsMultipleOfRow();
     sparse = objective.keepsRowsSparse() ? sparseRowsOfAFit(examples) : null;
     single = new double[isMultipleOfRow ? 0 : objective.parameterCount()];
+    slopes = new double[sparse == null ? 0 : GROUP];
+    squares = slopes.clone();
+    labels = slopes.clone();
   }
 
   @Override
@@ -41,15 +53,24 @@ final class ClippedGradients extends BoundedGradients {
       addRows(batch, runs);
       return;
     }
+    for (long first = 0; first < batch.size(); first += GROUP) {
+      addGroup(
+          sparse, batch, first, (int) Math.min(GROUP, batch.size() - first), runs.get(0).gradient);
+    }
+  }
+
+  private void addGroup(SparseCursor rows, Batch batch, long first, int count, double[] gradient) {
     LinearModel model = (LinearModel) objective.model();
-    for (long position = 0; position < batch.size(); position++) {
-      int entries = sparse.moveTo(batch.row(position));
-      double slope =
-          clippedSlope(
-              sparse.dot(entries, points[0]) + model.interceptOf(points[0]),
-              sparse.label(),
-              sparse.square(entries));
-      model.addExample(slope, sparse, entries, runs.get(0).gradient);
+    for (int i = 0; i < count; i++) {
+      rows.dotAndSquare(rows.moveTo(batch.row(first + i)), points[0], slopes, squares, i);
+      labels[i] = rows.label();
+    }
+    double intercept = model.interceptOf(points[0]);
+    for (int i = 0; i < count; i++) {
+      slopes[i] = clippedSlope(slopes[i] + intercept, labels[i], squares[i]);
+    }
+    for (int i = 0; i < count; i++) {
+      model.addExample(slopes[i], rows, rows.moveTo(batch.row(first + i)), gradient);
     }
   }
 

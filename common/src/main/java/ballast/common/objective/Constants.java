@@ -6,6 +6,7 @@ import ballast.common.loss.KinkedLoss;
 import ballast.common.loss.LossBounds;
 import ballast.common.loss.MarginLoss;
 import ballast.common.model.LinearModel;
+import ballast.common.settings.Internal;
 import java.util.Optional;
 
 /**
@@ -14,6 +15,7 @@ import java.util.Optional;
  * @param loss what {@link Clipping} makes true of any row at any θ
  * @param gradient the gradient's length if rows and θ are within their stated lengths
  */
+@Internal
 public record Constants(Objective objective, LossBounds loss, double gradient) {
   /**
    * For rows no longer than {@code rowNorm}, intercept included, and θ no longer than {@code

@@ -7,14 +7,17 @@ import ballast.common.linalg.Kernels;
 import ballast.common.random.RandomStream;
 import ballast.common.random.Streams;
 import ballast.common.random.Streams.Purpose;
+import ballast.common.settings.Internal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An objective bound to one dataset. It advances coupled runs together, so that they share one pass
  * over the rows and one draw of every noise, and it allocates nothing once it is set up, the blocks
- * of very large batches aside. A run's bits do not depend on which other runs accompany it.
+ * of very large batches aside. A run's bits do not depend on which other runs accompany it, except
+ * that under {@link ProjectedNoise} they depend on the first.
  */
 public abstract sealed class Gradients
     permits BoundedGradients,
@@ -35,6 +38,9 @@ public abstract sealed class Gradients
 
   /** Set if large batches are to be summed in blocks. */
   @Nullable BlockSums blocks;
+
+  /** Set if all runs that are to be compared go through the same calls, the base run first. */
+  boolean inLockstep;
 
   private final RandomStream parameterRandom;
   private final double[] parameterNoise;
@@ -83,6 +89,12 @@ public abstract sealed class Gradients
     for (int k = 0; k < runs.size(); k++) {
       step(runs.get(k), stepSize, (double) batch.size());
     }
+  }
+
+  /** A faster way through many steps of one row each, if the objective has one. */
+  @Internal
+  public Optional<RowDescent> rowDescent() {
+    return Optional.empty();
   }
 
   /** Moves a run against its summed gradient over a divisor, plus the penalty's gradient. */

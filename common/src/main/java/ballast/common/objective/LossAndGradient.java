@@ -3,6 +3,7 @@ package ballast.common.objective;
 import ballast.common.data.Examples;
 import ballast.common.data.RowBlocks;
 import ballast.common.random.Streams;
+import ballast.common.settings.Internal;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An objective's mean over all rows with its penalty, and its gradient, wherever the rows are held.
  */
+@Internal
 public final class LossAndGradient {
   private final Objective objective;
   private final Examples examples;

@@ -4,14 +4,13 @@ import ballast.common.attack.Threat;
 import ballast.common.data.DenseExamples;
 import ballast.common.data.Examples;
 import ballast.common.data.SparseCursor;
-import ballast.common.geometry.Norm;
-import ballast.common.linalg.Kernels;
 import ballast.common.loss.MarginLoss;
 import ballast.common.model.LinearModel;
 import ballast.common.random.Streams;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,33 +20,31 @@ import org.jspecify.annotations.Nullable;
 final class MarginGradients extends Gradients {
   private final LinearModel model;
   private final MarginLoss loss;
+  private final Streams streams;
   private final Threat threat;
   private final int numeric;
-  private final boolean fusesSingleRows;
+  private final @Nullable RowDescent rowDescent;
   private final @Nullable SparseCursor sparse;
   private final double[] shifts;
   private final double[] absoluteSlopes;
-  private final double[] square = new double[1];
+  private final double[] oneStepSize = new double[1];
   private final Map<Run, ScreenedSquares> screens = new HashMap<>();
   private @Nullable TiledPass tiles;
+  private @Nullable ProjectedPass projectedPass;
   private long fullPasses;
 
   MarginGradients(Objective objective, Examples examples, Streams streams, int maxRuns) {
     super(objective, examples, streams, maxRuns);
     model = (LinearModel) objective.model();
     loss = (MarginLoss) objective.loss();
+    this.streams = streams;
     threat = objective.attack().threat();
     numeric = objective.shape().numeric();
     sparse =
         maxRuns == 1 && objective.injection().inputSd() == 0 ? sparseRowsOfAFit(examples) : null;
     shifts = new double[maxRuns];
     absoluteSlopes = new double[maxRuns];
-    boolean shiftGradientIsAlongWeights =
-        threat.radius() == 0 || (threat.norm() == Norm.L2 && numeric == examples.dimension());
-    fusesSingleRows =
-        shiftGradientIsAlongWeights
-            && objective.injection().equals(Injection.NONE)
-            && objective.penalty().l1() == 0;
+    rowDescent = RowDescent.covers(objective) ? new RowDescent(objective, examples, maxRuns) : null;
   }
 
   @Override
@@ -56,7 +53,10 @@ final class MarginGradients extends Gradients {
       shifts[k] = threat.shift(points[k], numeric);
       absoluteSlopes[k] = 0;
     }
-    if (examples instanceof DenseExamples && batch.coversAll(examples)) {
+    boolean isAllStoredRows = examples instanceof DenseExamples && batch.coversAll(examples);
+    if (isAllStoredRows && inLockstep && ProjectedNoise.covers(objective)) {
+      addAllRowsWithProjectedNoise(runs);
+    } else if (isAllStoredRows) {
       addAllRows(runs);
     } else if (sparse != null) {
       addSparseRows(sparse, batch, runs.get(0).gradient);
@@ -82,6 +82,13 @@ final class MarginGradients extends Gradients {
       model.addExample(slope, rows, entries, gradient);
       absoluteSlopes[0] += Math.abs(slope);
     }
+  }
+
+  private void addAllRowsWithProjectedNoise(List<Run> runs) {
+    if (projectedPass == null) {
+      projectedPass = new ProjectedPass(objective, examples, streams);
+    }
+    projectedPass.sum(batches, runs, points, shifts, absoluteSlopes);
   }
 
   /** Switches to the Gram matrix once plain passes have cost as much as building it will. */
@@ -113,38 +120,17 @@ final class MarginGradients extends Gradients {
   }
 
   @Override
-  public void descend(Batch batch, double stepSize, List<Run> runs) {
-    if (batch.size() != 1 || !fusesSingleRows) {
-      super.descend(batch, stepSize, runs);
-      return;
-    }
-    long row = batch.row(0);
-    double[] x = cursor.moveTo(row);
-    double y = cursor.label();
-    for (int k = 0; k < runs.size(); k++) {
-      Run run = runs.get(k);
-      boolean replaced = run.replacedRow() == row;
-      descendOnRow(
-          run.theta,
-          replaced ? run.replacement.features() : x,
-          replaced ? run.replacement.label() : y,
-          stepSize);
-      run.evaluations++;
-    }
+  public Optional<RowDescent> rowDescent() {
+    return Optional.ofNullable(rowDescent);
   }
 
-  /** The attack and the penalty only shrink the weights here, so a step writes θ once. */
-  private void descendOnRow(double[] theta, double[] x, double y, double stepSize) {
-    double radius = threat.radius();
-    double margin =
-        Kernels.ACTIVE.dotAndSquare(x, theta, x.length, square) + model.interceptOf(theta);
-    double length = Math.sqrt(square[0]);
-    double step = stepSize * loss.attackedSlope(margin, y, radius * length);
-    double shrink = length == 0 ? 0 : Math.abs(step) * (radius / length);
-    Kernels.ACTIVE.blend(
-        1 - shrink - stepSize * objective.penalty().l2(), theta, -step, x, x.length);
-    if (model.intercept()) {
-      theta[x.length] -= step;
+  @Override
+  public void descend(Batch batch, double stepSize, List<Run> runs) {
+    if (batch.size() == 1 && rowDescent != null) {
+      oneStepSize[0] = stepSize;
+      rowDescent.descend(batch, oneStepSize, runs);
+    } else {
+      super.descend(batch, stepSize, runs);
     }
   }
 }

@@ -16,6 +16,7 @@ import ballast.common.model.LinearModel;
 import ballast.common.model.Model;
 import ballast.common.random.Streams;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -127,6 +128,24 @@ public record Objective(
   /** Unclipped gradients in this JVM. */
   public Gradients gradients(Examples examples, Streams streams, int maxRuns) {
     return gradients(null, examples, streams, maxRuns, Workers.LOCAL);
+  }
+
+  /**
+   * Unclipped gradients for runs that always advance in one call, the base run first. Only they can
+   * share input noise without drawing all of it.
+   */
+  @Internal
+  public Gradients lockstepGradients(
+      Examples examples, Streams streams, int maxRuns, Workers workers) {
+    Gradients gradients = gradients(null, examples, streams, maxRuns, workers);
+    gradients.inLockstep = true;
+    return gradients;
+  }
+
+  /** Whether its lockstep gradients of all stored rows take n + d input noises for n·d. */
+  @Internal
+  public boolean projectsInputNoise() {
+    return hasMarginPath() && ProjectedNoise.covers(this);
   }
 
   /** Gradients over a dataset for up to {@code maxRuns} coupled runs, for one thread. */

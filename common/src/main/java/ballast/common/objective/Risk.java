@@ -6,9 +6,11 @@ import ballast.common.loss.HardLoss;
 import ballast.common.loss.MarginLoss;
 import ballast.common.model.LinearModel;
 import ballast.common.random.Streams;
+import ballast.common.settings.Internal;
 import java.util.Optional;
 
 /** An objective's attacked loss at one θ, without injected noise or the penalty. */
+@Internal
 public final class Risk {
   private interface AttackedLoss {
     double at(double[] x, double y);

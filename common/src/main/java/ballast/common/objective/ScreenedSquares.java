@@ -4,6 +4,7 @@ import ballast.common.data.Examples;
 import ballast.common.geometry.Norms;
 import ballast.common.linalg.Kernels;
 import ballast.common.model.LinearModel;
+import java.util.Arrays;
 
 /**
  * One run's full-batch gradient of the attacked squared loss, without a pass over the data.
@@ -21,6 +22,8 @@ final class ScreenedSquares {
 
   /** The first steps are the longest, so each row may be looked at this often for free. */
   private static final int FREE_INSPECTIONS = 10;
+
+  private static final int BLOCK_ROWS = 4 * Kernels.COLUMN_GROUP;
 
   private final LinearModel model;
   private final Examples.Cursor cursor;
@@ -46,21 +49,43 @@ final class ScreenedSquares {
     int rows = Math.toIntExact(examples.size());
     this.model = model;
     cursor = examples.cursor();
-    gram = new double[width][width];
-    labelledSum = new double[width];
+    int padded = Tile.roundUp(width, Kernels.LANES);
+    gram = new double[width][padded];
+    labelledSum = new double[padded];
     signedSum = new double[width];
     previous = new double[width];
     signs = new byte[rows];
     lengths = new double[rows];
     rowDue = new double[rows];
 
-    for (int i = 0; i < rows; i++) {
-      double[] x = cursor.moveTo(i);
-      for (int j = 0; j < width; j++) {
-        model.addExample(j < x.length ? x[j] : 1, x, gram[j]);
+    double[][] block = new double[BLOCK_ROWS][padded];
+    double[][] factors = new double[width + 1][BLOCK_ROWS];
+    for (int first = 0; first < rows; first += BLOCK_ROWS) {
+      readBlock(first, block, factors);
+      // With rows in the place of a tile's columns, the margins are a weighted sum of rows.
+      for (int j = 0; j <= width; j++) {
+        double[] sum = j < width ? gram[j] : labelledSum;
+        KERNELS.margins(block, padded, factors[j], sum, sum);
       }
-      model.addExample(cursor.label(), x, labelledSum);
-      lengths[i] = Math.sqrt(KERNELS.dot(x, x, x.length) + (model.intercept() ? 1 : 0));
+    }
+  }
+
+  /** The factors are each row's entries, and then its label. Past the last row they are 0. */
+  private void readBlock(int first, double[][] block, double[][] factors) {
+    for (int i = 0; i < BLOCK_ROWS; i++) {
+      if (first + i < lengths.length) {
+        double[] x = cursor.moveTo(first + i);
+        System.arraycopy(x, 0, block[i], 0, x.length);
+        Arrays.fill(block[i], x.length, gram.length, 1);
+        factors[gram.length][i] = cursor.label();
+        lengths[first + i] = Math.sqrt(KERNELS.dot(x, x, x.length) + (model.intercept() ? 1 : 0));
+      } else {
+        Arrays.fill(block[i], 0);
+        factors[gram.length][i] = 0;
+      }
+      for (int j = 0; j < gram.length; j++) {
+        factors[j][i] = block[i][j];
+      }
     }
   }
 
@@ -94,12 +119,7 @@ final class ScreenedSquares {
   }
 
   private int nextDue(int from) {
-    for (int i = from; i < rowDue.length; i++) {
-      if (rowDue[i] <= travelled) {
-        return i;
-      }
-    }
-    return rowDue.length;
+    return KERNELS.firstAtMost(rowDue, from, travelled);
   }
 
   private void inspect(int i, double[] theta) {

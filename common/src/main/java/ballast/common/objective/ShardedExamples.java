@@ -1,12 +1,14 @@
 package ballast.common.objective;
 
 import ballast.common.data.Examples;
+import ballast.common.settings.Internal;
 import java.io.Serializable;
 
 /**
  * Rows that are held elsewhere, in shards. Their cursor streams them, and suits reading in order
  * only.
  */
+@Internal
 public interface ShardedExamples extends Examples {
   /** A range of fewer rows than this is read through the cursor, and not sent for. */
   long LARGE_BATCH = 1 << 16;

@@ -3,7 +3,7 @@ package ballast.common.objective;
 import ballast.common.data.Examples;
 import ballast.common.linalg.Kernels;
 
-/** A few rows stored by column and padded with zeros, as {@link Kernels} wants them. */
+/** Rows stored by column and padded with zeros, as {@link Kernels} wants them. */
 final class Tile {
   /** Small enough that, for tens of features, the second pass finds the tile in the L1 cache. */
   static final int CAPACITY = 256;
@@ -26,15 +26,19 @@ final class Tile {
     for (int t = 0; t < tiles.length; t++) {
       long firstRow = (long) t * CAPACITY;
       int rows = (int) Math.min(CAPACITY, examples.size() - firstRow);
-      Tile tile = new Tile(examples.dimension(), rows);
-      tile.firstRow = firstRow;
-      tile.rows = rows;
-      for (int i = 0; i < rows; i++) {
-        tile.set(i, cursor.moveTo(firstRow + i), cursor.label());
-      }
-      tiles[t] = tile;
+      tiles[t] = of(cursor, examples.dimension(), firstRow, rows);
     }
     return tiles;
+  }
+
+  static Tile of(Examples.Cursor cursor, int dimension, long firstRow, int rows) {
+    Tile tile = new Tile(dimension, rows);
+    tile.firstRow = firstRow;
+    tile.rows = rows;
+    for (int i = 0; i < rows; i++) {
+      tile.set(i, cursor.moveTo(firstRow + i), cursor.label());
+    }
+    return tile;
   }
 
   static int paddedWidth(int dimension) {
@@ -73,7 +77,7 @@ final class Tile {
     System.arraycopy(other.labels, 0, labels, 0, paddedRows());
   }
 
-  private static int roundUp(int value, int multiple) {
+  static int roundUp(int value, int multiple) {
     return (value + multiple - 1) / multiple * multiple;
   }
 }

@@ -2,12 +2,15 @@ package ballast.common.optim;
 
 import ballast.common.data.Replacement;
 import ballast.common.data.RowSampler;
+import ballast.common.geometry.Unconstrained;
 import ballast.common.objective.Batch;
 import ballast.common.objective.Gradients;
 import ballast.common.objective.Objective;
+import ballast.common.objective.RowDescent;
 import ballast.common.objective.Run;
 import ballast.common.random.Streams;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Require;
@@ -21,6 +24,7 @@ import java.util.function.LongFunction;
  *
  * @param access all rows at each step, rows drawn with replacement, or the next rows in order
  */
+@Internal
 public record Descent(
     Problem problem,
     long steps,
@@ -140,10 +144,14 @@ public record Descent(
     Objective objective = problem.objective();
     Streams streams = training.streams();
     Gradients gradients =
-        objective.gradients(
-            null, training.examples(), streams, 1 + replacements.size(), training.workers());
+        objective.lockstepGradients(
+            training.examples(), streams, 1 + replacements.size(), training.workers());
     Lockstep runs =
         new Lockstep(objective.start(streams), replacements, output, steps, training.checkpoints());
+    if (needsOnlyRowSteps() && gradients.rowDescent().isPresent()) {
+      descendInStretches(gradients.rowDescent().orElseThrow(), sampler(training), runs);
+      return runs.fits();
+    }
     LongFunction<Batch> batches = batches(training);
     for (long step = 1; step <= steps; step++) {
       Batch batch = batches.apply(step);
@@ -161,14 +169,41 @@ public record Descent(
     return runs.fits();
   }
 
+  /** Whether nothing has to be done between one row's step and the next. */
+  private boolean needsOnlyRowSteps() {
+    return access == Workload.Access.SAMPLED
+        && batchSize == 1
+        && momentum == 0
+        && output == Output.LAST
+        && problem.constraint() instanceof Unconstrained;
+  }
+
+  private void descendInStretches(RowDescent descent, RowSampler sampler, Lockstep runs) {
+    Batch rows = new Batch(RowSampler.AHEAD);
+    double[] stepSizes = new double[RowSampler.AHEAD];
+    for (long done = 0; done < steps; ) {
+      int count = (int) Math.min(stepSizes.length, Math.min(steps, runs.nextStop(steps)) - done);
+      rows.draw(count, sampler);
+      for (int i = 0; i < count; i++) {
+        stepSizes[i] = stepSize(done + 1 + i);
+      }
+      descent.descend(rows, stepSizes, runs.runsFor(rows));
+      done += count;
+      runs.finishStep(done);
+    }
+  }
+
+  private static RowSampler sampler(Training training) {
+    return new RowSampler(training.examples(), training.streams().open(Streams.Purpose.SAMPLING));
+  }
+
   double stepSize(long step) {
     return stepSize * decay.factor(step, steps);
   }
 
   /** The batch of each step from 1 on. They must be asked for in order. */
   LongFunction<Batch> batches(Training training) {
-    RowSampler sampler =
-        new RowSampler(training.examples(), training.streams().open(Streams.Purpose.SAMPLING));
+    RowSampler sampler = sampler(training);
     Batch batch = new Batch(access == Workload.Access.SAMPLED ? (int) batchSize : 0);
     return step -> {
       switch (access) {

@@ -7,6 +7,7 @@ import ballast.common.privacy.Guarantee;
 import ballast.common.privacy.Mechanism;
 import ballast.common.privacy.PrivacyEvent;
 import ballast.common.random.NoiseSource;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Settings;
 import java.io.Serializable;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Frank-Wolfe on the L1 ball with the gradient of all rows. Its private form (Talwar, Thakurta and
  * Zhang 2015) chooses each vertex by the exponential mechanism, and needs only clamped gradients.
  */
+@Internal
 public record FrankWolfe(
     Problem problem,
     long steps,

@@ -5,6 +5,7 @@ import ballast.common.objective.Batch;
 import ballast.common.objective.Gradients;
 import ballast.common.objective.Objective;
 import ballast.common.objective.Run;
+import ballast.common.settings.Internal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongFunction;
@@ -13,6 +14,7 @@ import java.util.function.LongFunction;
  * How fast the gradient changes along one descent, over the length of each step. Steps that did not
  * move have no value.
  */
+@Internal
 public final class GradientChanges {
   private final double[] ratios;
   private final double[] secants;
@@ -21,7 +23,7 @@ public final class GradientChanges {
   public GradientChanges(Descent descent, Training training) {
     Objective objective = descent.problem().objective();
     Gradients gradients =
-        objective.gradients(null, training.examples(), training.streams(), 2, training.workers());
+        objective.lockstepGradients(training.examples(), training.streams(), 2, training.workers());
     Run now = new Run(objective.start(training.streams()));
     Run before = new Run(now.theta);
     List<Run> runs = List.of(now, before);

@@ -11,6 +11,7 @@ import ballast.common.privacy.Calibration;
 import ballast.common.privacy.Guarantee;
 import ballast.common.privacy.PrivacyEvent;
 import ballast.common.random.NoiseSource;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Settings;
@@ -25,6 +26,7 @@ import java.util.Optional;
  * Each phase takes noisy steps on Poisson batches of its own rows, pulled towards where it began.
  * Gradients are clipped in Euclidean length, since the noise is Gaussian whatever the ball.
  */
+@Internal
 public record LocalizedMirrorDescent(
     Problem problem,
     MirrorMap map,

@@ -48,6 +48,11 @@ final class Lockstep {
     finishStep(step, UNCONSTRAINED);
   }
 
+  /** The step of the next checkpoint, or else the last one. */
+  long nextStop(long lastStep) {
+    return nextCheckpoint < checkpoints.size() ? checkpoints.get(nextCheckpoint) : lastStep;
+  }
+
   /** The runs that must take the step on this batch. */
   List<Run> runsFor(Batch batch) {
     for (int k = waiting.size() - 1; k >= 0; k--) {
@@ -79,8 +84,11 @@ final class Lockstep {
 
   /** The base run's fit, then the neighbours' in order. */
   List<Fit> fits() {
-    Set<Trail> neverForked = new HashSet<>(waiting);
     Fit base = all.get(0).fit();
+    if (all.size() == 1) {
+      return List.of(base);
+    }
+    Set<Trail> neverForked = new HashSet<>(waiting);
     return all.stream().map(trail -> neverForked.contains(trail) ? base : trail.fit()).toList();
   }
 

@@ -7,6 +7,7 @@ import ballast.common.objective.Gradients;
 import ballast.common.objective.Objective;
 import ballast.common.objective.Run;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Settings;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 
 /** One pass of stochastic mirror descent with the iterates averaged, and no clipping or privacy. */
+@Internal
 public record MirrorDescent(
     Problem problem, MirrorMap map, long batchSize, double stepSize, @Override Theory theory)
     implements Schedule {

@@ -10,6 +10,7 @@ import ballast.common.privacy.Guarantee;
 import ballast.common.privacy.PrivacyEvent;
 import ballast.common.random.NoiseSource;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Settings;
@@ -25,6 +26,7 @@ import java.util.Optional;
  * @param batchSize the planned size, which divides every sum whatever size is realised
  * @param multiplier the noise's standard deviation, in clipping norms
  */
+@Internal
 public record NoisyDescent(
     Problem problem,
     Sampling sampling,
@@ -242,6 +244,15 @@ public record NoisyDescent(
   }
 
   @Override
+  public Demands demands() {
+    return new Demands(0, 0, repeatsItsSum() ? 1.0 / (double) steps : 1, false);
+  }
+
+  private boolean repeatsItsSum() {
+    return sampling == Sampling.ALL && problem.objective().hasConstantGradient();
+  }
+
+  @Override
   public Map<String, Double> facts() {
     return Map.of(
         "steps",
@@ -272,6 +283,7 @@ public record NoisyDescent(
           "a missing row would shift every later batch of noisy-sgd; keep it as an empty slot with"
               + " the label NaN, or use dp-sgd");
     }
+    double[] firstSum = new double[0];
     for (long step = 1; step <= steps; step++) {
       switch (sampling) {
         case DISJOINT -> batch.cover((step - 1) * (long) batchSize, (long) batchSize);
@@ -279,8 +291,14 @@ public record NoisyDescent(
         case POISSON -> batch.include(0, present, batchSize / (double) problem.rows(), noise);
       }
       List<Run> runs = lockstep.runsFor(batch);
+      if (firstSum.length > 0) {
+        System.arraycopy(firstSum, 0, runs.get(0).gradient, 0, firstSum.length);
+        runs.get(0).count(present);
+      } else {
+        gradients.sum(batch, runs);
+        firstSum = repeatsItsSum() ? runs.get(0).gradient.clone() : firstSum;
+      }
       // An empty batch is no exception: it gets its noise, and it has been paid for.
-      gradients.sum(batch, runs);
       sums.addTo(runs.get(0).gradient, multiplier, noise);
       gradients.step(runs.get(0), stepSize, batchSize, momentum);
       lockstep.finishStep(step, problem.constraint());

@@ -2,6 +2,7 @@ package ballast.common.optim;
 
 import ballast.common.objective.Clipping;
 import ballast.common.random.NoiseSource;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import java.io.Serializable;
 
@@ -12,6 +13,7 @@ import java.io.Serializable;
  * @param clip the bound that the accountant was told of
  * @param spacing 0 for no grid
  */
+@Internal
 public record NoisySums(double clip, double spacing, double width) implements Serializable {
   static final Key<Boolean> GRID = Key.flag("noise-grid").orElse(false);
 

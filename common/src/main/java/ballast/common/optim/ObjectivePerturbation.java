@@ -12,6 +12,7 @@ import ballast.common.privacy.Mechanism;
 import ballast.common.privacy.PrivacyEvent;
 import ballast.common.random.NoiseSource;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.Arrays;
 import java.util.List;
@@ -25,6 +26,7 @@ import java.util.Optional;
  *
  * @param tiltSd the noise on the sum of the losses' gradients
  */
+@Internal
 public record ObjectivePerturbation(
     Problem problem,
     Clipping clipping,

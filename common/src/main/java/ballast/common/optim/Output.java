@@ -1,6 +1,9 @@
 package ballast.common.optim;
 
+import ballast.common.settings.Internal;
+
 /** What a run of steps returns. */
+@Internal
 public enum Output {
   LAST,
   /** The mean of the iterates after each step; the starting point is not among them. */

@@ -11,6 +11,7 @@ import ballast.common.objective.Objective;
 import ballast.common.objective.Run;
 import ballast.common.random.Streams;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import java.util.ArrayDeque;
@@ -24,6 +25,7 @@ import java.util.List;
  *
  * @param steps at most; it stops once the gradient has vanished or no step helps
  */
+@Internal
 public record QuasiNewton(Problem problem, long steps) implements Schedule {
   private static final Key<Long> STEPS = Key.whole("steps", 1, 1_000_000).orElse(1000L);
 

@@ -9,6 +9,7 @@ import ballast.common.privacy.Guarantee;
 import ballast.common.privacy.PrivacyEvent;
 import ballast.common.random.NoiseSource;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import java.util.Collections;
@@ -24,6 +25,7 @@ import java.util.function.BiFunction;
  * Steps that never move two points apart let all later noise hide a row, if only the last iterate
  * is released.
  */
+@Internal
 public final class Snowball implements Schedule {
   private static final long serialVersionUID = 1;
 

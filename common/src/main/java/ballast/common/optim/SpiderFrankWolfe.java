@@ -5,6 +5,7 @@ import ballast.common.objective.Batch;
 import ballast.common.objective.ClampedGradients;
 import ballast.common.objective.Clipping;
 import ballast.common.objective.Run;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Kind;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,7 @@ import java.util.stream.IntStream;
  *
  * @param scale the factor on all those sizes that uses up the rows
  */
+@Internal
 public record SpiderFrankWolfe(Problem problem, int epochs, double scale, @Override Theory theory)
     implements Schedule {
   public static final Kind<Algorithm> KIND =

@@ -1,6 +1,9 @@
 package ballast.common.optim;
 
+import ballast.common.settings.Internal;
+
 /** How the step size falls over steps t = 1 … T. */
+@Internal
 public enum StepDecay {
   CONSTANT,
   INVERSE_SQRT,

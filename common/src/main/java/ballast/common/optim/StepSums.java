@@ -1,5 +1,6 @@
 package ballast.common.optim;
 
+import ballast.common.settings.Internal;
 import java.io.Serializable;
 
 /**
@@ -11,6 +12,7 @@ import java.io.Serializable;
  * @param exposure ΣηₜPₜ
  * @param drift Σηₜ times a row's expected share of batch t, for the row where that is largest
  */
+@Internal
 public record StepSums(double total, double root, double drawn, double exposure, double drift)
     implements Serializable {
   /**

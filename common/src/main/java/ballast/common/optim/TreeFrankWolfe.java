@@ -10,6 +10,7 @@ import ballast.common.privacy.Mechanism;
 import ballast.common.privacy.PrivacyEvent;
 import ballast.common.random.NoiseSource;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Settings;
@@ -26,6 +27,7 @@ import java.util.stream.Stream;
  * Private Frank-Wolfe in one pass (Asi, Feldman, Koren and Talwar 2021). A row lies in one node of
  * one {@link GradientTree}, and pays only for the choices that this node reaches.
  */
+@Internal
 public final class TreeFrankWolfe implements Schedule {
   private static final long serialVersionUID = 1;
 

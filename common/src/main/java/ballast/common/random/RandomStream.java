@@ -1,5 +1,6 @@
 package ballast.common.random;
 
+import java.util.stream.IntStream;
 import org.apache.commons.rng.core.source64.XoShiRo256PlusPlus;
 import org.apache.commons.rng.sampling.distribution.ZigguratSampler;
 
@@ -31,8 +32,10 @@ public final class RandomStream {
 
   /** Fills the start of an array with N(0, sd²). */
   public void fillGaussian(double[] values, int length, double sd) {
-    for (int i = 0; i < length; i++) {
+    int i = generator.fillFromLayers(values, 0, length, sd);
+    while (i < length) {
       values[i] = sd * gaussian.sample();
+      i = generator.fillFromLayers(values, i + 1, length, sd);
     }
   }
 
@@ -61,8 +64,49 @@ public final class RandomStream {
 
   /** Reseeds in place, because generated data starts a substream for every row. */
   private static final class Generator extends XoShiRo256PlusPlus {
+    /** The ziggurat's low byte picks one of so many whole layers, or else an edge. */
+    private static final int LAYERS = 253;
+
+    /** What the sampler multiplies its 64 bits by in each layer, read off the sampler itself. */
+    private static final double[] LAYER_WIDTHS =
+        IntStream.range(0, LAYERS)
+            .mapToDouble(
+                layer ->
+                    ZigguratSampler.NormalizedGaussian.of(() -> 1L << 62 | layer).sample()
+                        * 0x1p-62)
+            .toArray();
+
     Generator() {
       super(1, 0, 0, 0);
+    }
+
+    /**
+     * The sampler's own draws, with the state in registers. It stops before the first draw that
+     * falls on an edge, and returns that index.
+     */
+    int fillFromLayers(double[] values, int from, int to, double sd) {
+      long s0 = state0, s1 = state1, s2 = state2, s3 = state3;
+      int i = from;
+      for (; i < to; i++) {
+        long bits = Long.rotateLeft(s0 + s3, 23) + s0;
+        int layer = (int) bits & 0xff;
+        if (layer >= LAYER_WIDTHS.length) {
+          break;
+        }
+        values[i] = sd * (LAYER_WIDTHS[layer] * (double) bits);
+        long shifted = s1 << 17;
+        s2 ^= s0;
+        s3 ^= s1;
+        s1 ^= s2;
+        s0 ^= s3;
+        s2 ^= shifted;
+        s3 = Long.rotateLeft(s3, 45);
+      }
+      state0 = s0;
+      state1 = s1;
+      state2 = s2;
+      state3 = s3;
+      return i;
     }
 
     void restart(long key, long index) {

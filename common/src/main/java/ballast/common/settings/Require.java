@@ -1,6 +1,7 @@
 package ballast.common.settings;
 
 /** Argument checks for constructors. Each is written so that NaN fails it. */
+@Internal
 public final class Require {
   private Require() {}
 

@@ -30,8 +30,12 @@ class KernelsTest {
             .limit(6)
             .toArray(double[][]::new);
     double[] square = new double[1];
+    double[] nextSquare = new double[1];
     double[] dots = {
-      kernels.dot(x, out[0], length), kernels.dotAndSquare(x, out[0], length, square)
+      kernels.dot(x, out[0], length),
+      kernels.dotAndSquare(x, out[0], length, square),
+      kernels.blendAndDot(0.8, out[1], 0.4, x, columns[2], nextSquare),
+      kernels.firstAtMost(x, length / 4, -1.5)
     };
     kernels.addScaled(0.3, x, out[0], length);
     kernels.addScaled(
@@ -50,7 +54,7 @@ class KernelsTest {
     kernels.addTotals(x, length, lanes[1]);
     kernels.addProducts(columns, rows, out[0], lanes[2]);
     kernels.addProducts(columns, rows, out[0], lanes[3], out[1], lanes[4]);
-    return Stream.of(out, lanes, new double[][] {dots, square})
+    return Stream.of(out, lanes, new double[][] {dots, square, nextSquare})
         .flatMap(Arrays::stream)
         .flatMapToDouble(Arrays::stream)
         .toArray();

@@ -32,9 +32,11 @@ import ballast.common.objective.Penalty;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class DescentTest {
@@ -136,15 +138,61 @@ class DescentTest {
     assertSameBits(descent.train(training), fits.get(0));
     assertSameBits(fits.get(0), fits.get(1));
     assertSameBits(fits.get(0), fits.get(2));
+    // Under projected noise a neighbour has only the law of a separate run, which
+    // ProjectedNoiseTest checks.
+    boolean needsBase =
+        descent.access() == Workload.Access.FULL_BATCH
+            && descent.problem().objective().projectsInputNoise();
     for (int k = 2; k < replacements.size(); k++) {
       assertSameBits(
-          descent.train(training.on(DenseExamples.copyOf(replacements.get(k).applyTo(rows)))),
+          needsBase
+              ? descent.trainCoupled(training, List.of(replacements.get(k))).get(1)
+              : descent.train(training.on(DenseExamples.copyOf(replacements.get(k).applyTo(rows)))),
           fits.get(k + 1));
     }
     assertTrue(
         fits.stream()
             .anyMatch(
                 fit -> Norms.distance(fits.get(0).output().theta(), fit.output().theta()) > 0));
+  }
+
+  /** A ball too large to touch takes SGD off its stretches and back to single steps. */
+  @ParameterizedTest
+  @CsvSource({"false, false", "true, false", "true, true"})
+  void stretchesOfRowsHaveTheBitsOfSingleSteps(boolean intercept, boolean stored) {
+    Population population = Fixtures.populationFor(new SquaredLoss(), 40, 19);
+    Objective objective =
+        new Objective(
+            population.shape(),
+            new LinearModel(intercept),
+            new SquaredLoss(),
+            Fixtures.exact(Norm.L2, 0.9),
+            Injection.NONE,
+            new Penalty(0, 0.1));
+    Training training =
+        new Training(
+            stored ? Fixtures.rowsOf(population) : population.sample(STREAMS).training(),
+            STREAMS,
+            List.of(1L, 70L));
+    List<Replacement> replacements =
+        IntStream.range(0, 5).mapToObj(population.sample(STREAMS)::replacement).toList();
+    Function<Constraint, List<Fit>> within =
+        constraint ->
+            new Descent(
+                    new Problem(objective, constraint),
+                    333,
+                    0.02,
+                    StepDecay.INVERSE_SQRT,
+                    Workload.Access.SAMPLED,
+                    1,
+                    Output.LAST,
+                    Theory.NONE)
+                .trainCoupled(training, replacements);
+    List<Fit> single = within.apply(new L2Ball(1e9));
+    List<Fit> stretched = within.apply(new Unconstrained());
+    for (int k = 0; k <= replacements.size(); k++) {
+      assertSameBits(single.get(k), stretched.get(k));
+    }
   }
 
   private static void assertSameBits(Fit expected, Fit actual) {

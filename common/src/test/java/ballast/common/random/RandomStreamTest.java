@@ -9,6 +9,7 @@ import ballast.common.data.Examples;
 import ballast.common.data.GaussianLinear;
 import ballast.common.random.Streams.Purpose;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.distribution.NormalDistribution;
 import org.junit.jupiter.api.Test;
@@ -34,6 +35,18 @@ class RandomStreamTest {
   void oneStreamIsNormal() {
     RandomStream stream = Fixtures.STREAMS.open(Purpose.DATA);
     assertStandardNormal(i -> stream.gaussian());
+  }
+
+  @Test
+  void aFillHasTheBitsOfTheLibrarysSampler() {
+    RandomStream filling = Fixtures.STREAMS.open(Purpose.DATA);
+    RandomStream sampling = Fixtures.STREAMS.open(Purpose.DATA);
+    for (int length = 0; length < 1000; length++) {
+      double[] filled = new double[length];
+      filling.fillGaussian(filled, length, 0.3);
+      assertArrayEquals(
+          DoubleStream.generate(() -> 0.3 * sampling.gaussian()).limit(length).toArray(), filled);
+    }
   }
 
   /** Any correlation between adjacent keys would change the variance of this sum. */

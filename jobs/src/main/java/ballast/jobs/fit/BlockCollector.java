@@ -1,12 +1,14 @@
 package ballast.jobs.fit;
 
 import ballast.common.data.RowBlock;
+import ballast.common.settings.Internal;
 import ballast.jobs.input.RemarkTally;
 import ballast.jobs.input.TableInput;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Gathers a table's rows into blocks for training. */
+@Internal
 public final class BlockCollector extends RemarkTally {
   private static final class TooLarge extends RuntimeException {
     private static final long serialVersionUID = 1;

@@ -5,6 +5,7 @@ import ballast.common.geometry.Norm;
 import ballast.common.loss.MarginLoss;
 import ballast.common.loss.SoftmaxLoss;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Words;
 import ballast.jobs.study.Recipe;
 import java.util.Arrays;
@@ -19,6 +20,7 @@ import org.apache.commons.math3.stat.ranking.NaturalRanking;
 import org.jspecify.annotations.Nullable;
 
 /** How well a model does on labelled rows. */
+@Internal
 public final class Evaluation extends Scorer {
   private final Optional<Threat> threat;
   private final MarginLoss loss;

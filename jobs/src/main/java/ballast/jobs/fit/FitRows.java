@@ -4,10 +4,12 @@ import ballast.common.data.Examples;
 import ballast.common.data.RowBlock;
 import ballast.common.data.RowBlocks;
 import ballast.common.random.NoiseSource;
+import ballast.common.settings.Internal;
 import java.util.List;
 import java.util.Optional;
 
 /** The rows of a fit, in this JVM or on executors. */
+@Internal
 public interface FitRows {
   long size();
 

@@ -5,6 +5,7 @@ import ballast.common.linalg.Kernels;
 import ballast.common.loss.LogisticLoss;
 import ballast.common.loss.SoftmaxLoss;
 import ballast.common.privacy.Guarantee;
+import ballast.common.settings.Internal;
 import ballast.jobs.input.Encoding;
 import ballast.jobs.input.Entries;
 import ballast.jobs.input.PrivacyUnit;
@@ -17,6 +18,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A linear model with all that is known of how it was made, and nothing else of its rows. */
+@Internal
 public final class FittedModel implements Serializable {
   private static final long serialVersionUID = 1;
 

@@ -1,11 +1,13 @@
 package ballast.jobs.fit;
 
 import ballast.common.data.RowBlock;
+import ballast.common.settings.Internal;
 import ballast.jobs.input.Encoding;
 import java.util.OptionalLong;
 
 /** The memory that a fit's rows are taken to need, which decides where they are held. */
 @FunctionalInterface
+@Internal
 public interface Footprint {
   /** What they do take, which depends on their values. */
   Footprint MEASURED = (rows, storedBytes) -> storedBytes;

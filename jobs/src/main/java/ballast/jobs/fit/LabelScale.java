@@ -1,5 +1,6 @@
 package ballast.jobs.fit;
 
+import ballast.common.settings.Internal;
 import ballast.jobs.input.Labels;
 import java.io.Serializable;
 
@@ -7,6 +8,7 @@ import java.io.Serializable;
  * Turns labels into what is trained on: signs for two classes, positions for more, and for a number
  * with public bounds, the range −1 to 1, at which the default clipping and step sizes are aimed.
  */
+@Internal
 public record LabelScale(int classes, double min, double max, double centre, double spread)
     implements Serializable {
   static LabelScale of(Labels labels, boolean hasIntercept) {

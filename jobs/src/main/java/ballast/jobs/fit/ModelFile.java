@@ -3,6 +3,7 @@ package ballast.jobs.fit;
 import ballast.common.privacy.Adjacency;
 import ballast.common.privacy.Guarantee;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Words;
 import ballast.jobs.input.Encoding;
 import ballast.jobs.input.PrivacyUnit;
@@ -23,6 +24,7 @@ import java.util.stream.IntStream;
 /**
  * A model as {@code model.json}: named coefficients, the encoding, the settings and the guarantee.
  */
+@Internal
 public final class ModelFile {
   public static final String NAME = "model.json";
 

@@ -1,5 +1,6 @@
 package ballast.jobs.fit;
 
+import ballast.common.settings.Internal;
 import ballast.jobs.input.TableInput;
 import ballast.jobs.io.Location;
 import ballast.jobs.io.Overwriting;
@@ -18,6 +19,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a table's own columns with a model's predictions after them. */
+@Internal
 public final class Predictions extends Scorer {
   private final List<Column> columns;
   private final RowWriter out;

@@ -17,6 +17,7 @@ import ballast.common.random.SecureNoise;
 import ballast.common.random.SeededNoise;
 import ballast.common.random.Streams;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.input.Encoding;
 import ballast.jobs.input.PrivacyUnit;
 import ballast.jobs.io.Messages;
@@ -34,6 +35,7 @@ import java.util.UUID;
  * @param declaredRows the size to plan for under add-remove, in place of the count
  * @param insecureSeed makes the fit repeat itself, and voids its guarantee
  */
+@Internal
 public record Trainer(
     Recipe recipe,
     Encoding encoding,

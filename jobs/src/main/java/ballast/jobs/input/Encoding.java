@@ -3,6 +3,7 @@ package ballast.jobs.input;
 import static java.util.Objects.requireNonNull;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Node;
 import java.io.Serializable;
@@ -20,9 +21,10 @@ import java.util.stream.IntStream;
  * @param features empty for a LIBSVM file
  * @param indexBase the index of a LIBSVM file's first feature
  */
+@Internal
 public record Encoding(List<Feature> features, Labels labels, int dimension, int indexBase)
     implements Serializable {
-  public static final int MOST_FEATURES = 1_000_000;
+  static final int MOST_FEATURES = 1_000_000;
 
   public Encoding {
     features = List.copyOf(features);

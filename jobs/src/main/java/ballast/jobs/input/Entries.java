@@ -1,7 +1,10 @@
 package ballast.jobs.input;
 
+import ballast.common.settings.Internal;
+
 /** Takes a row's features one by one. Those that are left out are 0. */
 @FunctionalInterface
+@Internal
 public interface Entries {
   void add(int index, double value);
 }

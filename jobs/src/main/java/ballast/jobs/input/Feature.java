@@ -1,11 +1,13 @@
 package ballast.jobs.input;
 
+import ballast.common.settings.Internal;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** How one column becomes features. */
+@Internal
 public sealed interface Feature extends Serializable {
   String column();
 

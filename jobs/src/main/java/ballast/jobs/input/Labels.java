@@ -1,8 +1,7 @@
 package ballast.jobs.input;
 
-import ballast.jobs.results.Column;
-
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.input.ColumnProfile.Sighting;
 import ballast.jobs.io.Messages;
 import java.io.Serializable;
@@ -22,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param classes empty for numbers
  * @param min a public bound on a number, or infinite
  */
+@Internal
 public record Labels(String column, List<String> classes, double min, double max)
     implements Serializable {
   public static final int MOST_CLASSES = ColumnProfile.MOST_CATEGORIES;

@@ -1,6 +1,9 @@
 package ballast.jobs.input;
 
+import ballast.common.settings.Internal;
+
 /** What two neighbouring tables differ by. */
+@Internal
 public enum PrivacyUnit {
   /** One row of a Parquet file or a DataFrame. */
   ROW,

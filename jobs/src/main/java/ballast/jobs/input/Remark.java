@@ -1,6 +1,9 @@
 package ballast.jobs.input;
 
+import ballast.common.settings.Internal;
+
 /** Something about a cell or a row that changes how it is used. */
+@Internal
 public enum Remark {
   MISSING("missing, so the middle of its range or no category"),
   CLAMPED("outside its bounds, so clamped"),

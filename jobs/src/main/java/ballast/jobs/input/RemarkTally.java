@@ -1,11 +1,13 @@
 package ballast.jobs.input;
 
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Messages;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Counts rows, and what was remarked of them, by column. */
+@Internal
 public class RemarkTally implements RowVisitor {
   /** How often one thing was remarked of one column, and where first. */
   public record Finding(String column, Remark remark, long count, String first) {}

@@ -1,6 +1,7 @@
 package ballast.jobs.input;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Source;
 import java.io.Serializable;
@@ -13,6 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies an encoding to a row's cells: the label's, and then each feature's in order. */
+@Internal
 public final class RowDecoder implements Serializable {
   private static final long serialVersionUID = 1;
 

@@ -1,8 +1,10 @@
 package ballast.jobs.input;
 
+import ballast.common.settings.Internal;
 import java.util.List;
 
 /** Receives a table's rows as features. */
+@Internal
 public interface RowVisitor extends Entries {
   /**
    * Ends a row.

@@ -1,6 +1,7 @@
 package ballast.jobs.input;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.input.TableSpec.Format;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Node;
@@ -19,6 +20,7 @@ import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
 
 /** Writes a schema with round bounds around a sample's numbers, and the categories that it has. */
+@Internal
 public final class SchemaDraft {
 
   private SchemaDraft() {}

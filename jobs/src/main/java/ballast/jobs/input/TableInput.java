@@ -1,6 +1,7 @@
 package ballast.jobs.input;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Words;
 import ballast.jobs.input.TableSpec.Format;
 import ballast.jobs.io.Messages;
@@ -24,6 +25,7 @@ import org.apache.parquet.ParquetRuntimeException;
 import org.jspecify.annotations.Nullable;
 
 /** A table and its encoding, ready to be streamed part by part, here or on an executor. */
+@Internal
 public final class TableInput implements Serializable {
   private static final long serialVersionUID = 1;
 

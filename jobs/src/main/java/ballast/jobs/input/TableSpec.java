@@ -2,6 +2,7 @@ package ballast.jobs.input;
 
 import ballast.common.data.Population;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import ballast.common.settings.Settings;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** What a study says about a real table: {@code data: {kind: file, ...}}. */
+@Internal
 public record TableSpec(Settings settings) implements Serializable {
   /** How a table is stored. */
   enum Format {

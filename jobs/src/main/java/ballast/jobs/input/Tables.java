@@ -4,6 +4,7 @@ import ballast.common.data.DataShape;
 import ballast.common.data.Population;
 import ballast.common.data.SparseExamples;
 import ballast.common.data.TablePopulation;
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Source;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 
 /** The real tables of one study. Each is read once, however many cells use it. */
+@Internal
 public final class Tables {
   private record Request(TableSpec spec, boolean classify) {}
 

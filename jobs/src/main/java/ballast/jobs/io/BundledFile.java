@@ -2,6 +2,7 @@ package ballast.jobs.io;
 
 import static java.util.Objects.requireNonNull;
 
+import ballast.common.settings.Internal;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,6 +10,7 @@ import java.util.List;
 import org.apache.parquet.io.InputFile;
 
 /** A study or sample table inside the jar. */
+@Internal
 public record BundledFile(String name) implements Source {
   static final String SCHEME = "bundled:";
 

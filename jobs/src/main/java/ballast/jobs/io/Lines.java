@@ -1,5 +1,6 @@
 package ballast.jobs.io;
 
+import ballast.common.settings.Internal;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A text file's lines. They are split before they are decoded, so no line's bytes affect how
  * another is read. A line that should be UTF-8 and is not is taken as Windows-1252.
  */
+@Internal
 public final class Lines implements Closeable {
   public static final int LONGEST = 1 << 24;
 

@@ -1,6 +1,7 @@
 package ballast.jobs.io;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -12,6 +13,7 @@ import java.util.regex.Pattern;
 import org.apache.commons.io.output.ProxyOutputStream;
 
 /** A file or folder that can also be written. Nothing here relies on renaming. */
+@Internal
 public interface Location extends Source {
   /** Local paths bypass Hadoop, which is slow to load, adds checksum files and rejects colons. */
   static Location of(String path) {

@@ -1,6 +1,7 @@
 package ballast.jobs.io;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import java.io.EOFException;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -15,6 +16,7 @@ import java.util.stream.Collectors;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Pieces of messages to the user. */
+@Internal
 public final class Messages {
   private static final int LONGEST_QUOTE = 60;
   private static final int MOST_LISTED = 20;

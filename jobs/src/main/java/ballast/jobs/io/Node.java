@@ -1,6 +1,7 @@
 package ballast.jobs.io;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.util.Collection;
@@ -12,6 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A YAML or JSON value. Scalars stay text, so that their key can decide what they mean. */
+@Internal
 public sealed interface Node {
   /** Where the user wrote it, such as {@code study.yaml:7}. */
   String origin();

@@ -1,5 +1,6 @@
 package ballast.jobs.io;
 
+import ballast.common.settings.Internal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,6 +9,7 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.UUID;
 
 /** Keeps a new file from destroying what it should not. */
+@Internal
 public final class Overwriting {
   /** Writes a whole file to the place that it is given. */
   @FunctionalInterface

@@ -1,5 +1,6 @@
 package ballast.jobs.io;
 
+import ballast.common.settings.Internal;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.apache.parquet.ParquetReadOptions;
@@ -13,6 +14,7 @@ import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
 
 /** Reads one Parquet file without Spark. */
+@Internal
 public record ParquetFile(Source source) {
   public MessageType schema() throws IOException {
     try (ParquetFileReader reader = open()) {

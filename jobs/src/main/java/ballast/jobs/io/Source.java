@@ -1,5 +1,6 @@
 package ballast.jobs.io;
 
+import ballast.common.settings.Internal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -7,6 +8,7 @@ import java.util.List;
 import org.apache.parquet.io.InputFile;
 
 /** A file or folder that can be read. Its {@code toString} is the name to show to users. */
+@Internal
 public interface Source {
   /** A path, a URI of any Hadoop file system, or {@code bundled:NAME} for a file inside the jar. */
   static Source of(String path) {

@@ -3,6 +3,7 @@ package ballast.jobs.io;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 
 /** A text file as people save it: gzipped or not, in UTF-8, UTF-16, UTF-32 or Windows-1252. */
+@Internal
 public record TextFile(Source source, boolean gzipped, Charset charset) {
   static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
 

@@ -1,6 +1,7 @@
 package ballast.jobs.io;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -17,6 +18,7 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
 /** Reads YAML, and so JSON, into {@link Node}s that know their line. */
+@Internal
 public final class Yaml {
   private static final int MOST_CHARACTERS = 3_000_000;
   private static final int MOST_NODES = 1_000_000;

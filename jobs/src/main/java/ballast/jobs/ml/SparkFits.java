@@ -2,6 +2,7 @@ package ballast.jobs.ml;
 
 import ballast.common.data.RowBlock;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.fit.BlockCollector;
 import ballast.jobs.fit.FittedModel;
 import ballast.jobs.fit.LabelScale;
@@ -19,6 +20,7 @@ import org.apache.spark.ml.PipelineModel;
 import org.apache.spark.sql.SparkSession;
 
 /** What the command line needs Spark for. */
+@Internal
 public final class SparkFits {
   private SparkFits() {}
 

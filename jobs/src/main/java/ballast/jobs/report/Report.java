@@ -3,6 +3,7 @@ package ballast.jobs.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Location;
 import ballast.jobs.io.Node;
 import ballast.jobs.io.Yaml;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Writes {@code report.html}: one page that needs no network. Results go in as JSON, and the page's
  * script puts them on screen as text, so nothing that a user wrote is ever read as markup.
  */
+@Internal
 public final class Report {
   private static final String CHARTS =
       "/META-INF/resources/webjars/echarts/5.3.1/dist/echarts.min.js";

@@ -1,10 +1,12 @@
 package ballast.jobs.results;
 
+import ballast.common.settings.Internal;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** A column of a result table. Its values are Long, Double, Boolean or String, or null. */
+@Internal
 public record Column(String name, Type type) {
   /** The Parquet types that results use. */
   public enum Type {

@@ -2,6 +2,7 @@ package ballast.jobs.results;
 
 import ballast.common.measure.Metric;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.results.Manifest.StoredCell;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
  * The differences between two runs. Cells are matched on the settings that tell cells apart within
  * either run, so the runs may differ in others, such as the day's input file.
  */
+@Internal
 public final class Comparison {
   /**
    * One metric of one cell. NaN stands for what a run lacks.

@@ -2,6 +2,7 @@ package ballast.jobs.results;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Location;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
@@ -14,6 +15,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a table as UTF-8 CSV in which a spreadsheet finds nothing to run. */
+@Internal
 public final class CsvTable implements RowWriter {
   private static final Pattern FORMULA =
       Pattern.compile("\\s*[=+@\\-\uFF1D\uFF0B\uFF0D\uFF20]|[\\t\\r]");

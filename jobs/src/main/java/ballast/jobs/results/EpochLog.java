@@ -1,5 +1,6 @@
 package ballast.jobs.results;
 
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Location;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.util.Arrays;
  * The unfinished deep replicas under {@code _work/epochs/}. Each has two files that are written in
  * turn and end in a checksum, so one is whole wherever the driver dies.
  */
+@Internal
 public final class EpochLog {
   private static final int FILES = 2;
 

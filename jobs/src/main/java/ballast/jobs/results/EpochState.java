@@ -2,6 +2,7 @@ package ballast.jobs.results;
 
 import ballast.common.measure.Reading;
 import ballast.common.measure.ReplicaResult;
+import ballast.common.settings.Internal;
 import ballast.jobs.vision.DeepExperiment;
 import ballast.jobs.vision.DeepTrainer;
 import java.io.ByteArrayInputStream;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A deep replica after some epochs: its networks, and what has been measured so far. */
+@Internal
 public final class EpochState {
   static final EpochState START =
       new EpochState(0, 0, new ReplicaResult(Reading.DIVERGED, List.of(), List.of()), new byte[0]);

@@ -2,6 +2,7 @@ package ballast.jobs.results;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import ballast.common.settings.Internal;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -12,6 +13,7 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
 /** How Ballast reads and writes JSON. */
+@Internal
 public final class Json {
   public static final ObjectMapper MAPPER =
       JsonMapper.builder()

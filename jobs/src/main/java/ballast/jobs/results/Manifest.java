@@ -2,6 +2,7 @@ package ballast.jobs.results;
 
 import ballast.common.audit.Audit;
 import ballast.common.measure.Metric;
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Messages;
 import ballast.jobs.study.Cell;
 import ballast.jobs.study.Checkpoints;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  * @param cells every cell in the tables, earlier runs' included
  * @param grid the latest study's cells, by axis and level
  */
+@Internal
 public record Manifest(
     String product,
     int formatVersion,
@@ -59,7 +61,7 @@ public record Manifest(
   public static final int FORMAT_VERSION = 1;
 
   /** Goes up with any change that alters a replica's bits. */
-  public static final int NUMERICS_VERSION = 1;
+  public static final int NUMERICS_VERSION = 2;
 
   static final String COMPLETE = "complete";
   static final String INCOMPLETE = "incomplete";
@@ -91,6 +93,20 @@ public record Manifest(
       return new StoredCell(
           id, count, divergedCount, settings, metrics, checkpoints, schedule, rates, bounds, audit);
     }
+  }
+
+  /**
+   * Whether this release would compute the stored replicas again. Version 1 differs only under
+   * input noise.
+   */
+  boolean hasCurrentNumerics() {
+    return numericsVersion == NUMERICS_VERSION
+        || (numericsVersion == 1
+            && cells.stream()
+                .noneMatch(
+                    cell ->
+                        cell.settings().get("injection.input-sd") instanceof Number sd
+                            && sd.doubleValue() > 0));
   }
 
   /** The manifest of a run that is about to start, keeping the cells of earlier runs. */

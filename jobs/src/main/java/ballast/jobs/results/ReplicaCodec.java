@@ -9,6 +9,7 @@ import ballast.common.measure.ReplicaResult;
 import ballast.common.measure.ReplicaResult.Pair;
 import ballast.common.measure.Simulation;
 import ballast.common.objective.Workers;
+import ballast.common.settings.Internal;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.function.LongFunction;
 
 /** A replica's result as bytes, in which it travels from its executor and is kept for resuming. */
+@Internal
 public final class ReplicaCodec {
   private static final int DIVERGED = -1;
 

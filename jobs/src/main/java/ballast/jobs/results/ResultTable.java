@@ -1,6 +1,7 @@
 package ballast.jobs.results;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Location;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.ParquetFile;
@@ -21,6 +22,7 @@ import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /** One of the public tables of a result directory. */
+@Internal
 public record ResultTable(Location file) {
   public static final String REPLICAS = "replicas";
   public static final String NEIGHBOURS = "neighbours";

@@ -1,6 +1,7 @@
 package ballast.jobs.results;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Location;
 import ballast.jobs.io.Messages;
 import ballast.jobs.study.Cell;
@@ -16,6 +17,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** A result directory, locked for one study. Until {@link #begin}, no result is touched. */
+@Internal
 public final class ResultWriter implements Closeable {
   private static final String LOCK = "lock";
 
@@ -108,7 +110,7 @@ public final class ResultWriter implements Closeable {
     if (earlier.seed() != study.seed()) {
       throw refusal("results for seed " + earlier.seed() + ", not " + study.seed());
     }
-    if (earlier.numericsVersion() != Manifest.NUMERICS_VERSION) {
+    if (!earlier.hasCurrentNumerics()) {
       throw refusal(
           "results of numerics version "
               + earlier.numericsVersion()

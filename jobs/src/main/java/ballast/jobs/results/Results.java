@@ -1,6 +1,7 @@
 package ballast.jobs.results;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Location;
 import ballast.jobs.io.Messages;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A complete result directory, opened for reading. */
+@Internal
 public record Results(Location directory, Manifest manifest) {
   static final String MANIFEST = "manifest.json";
   static final String WORK = "_work";

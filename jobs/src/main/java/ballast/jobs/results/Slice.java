@@ -1,6 +1,9 @@
 package ballast.jobs.results;
 
+import ballast.common.settings.Internal;
+
 /** Consecutive replicas of one cell. */
+@Internal
 public record Slice(String cell, long first, long count) {
   long end() {
     return first + count;

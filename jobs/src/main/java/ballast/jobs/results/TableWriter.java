@@ -2,6 +2,7 @@ package ballast.jobs.results;
 
 import static java.util.Objects.requireNonNull;
 
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Location;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * Writes a table as one Parquet file. The footer comes last and only from {@link #finish}, so a
  * table that was cut short is an error in every reader, never a smaller table.
  */
+@Internal
 public final class TableWriter implements RowWriter {
   private static final long ROW_GROUP_BYTES = 16 << 20;
 

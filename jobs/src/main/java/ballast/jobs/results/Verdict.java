@@ -1,5 +1,6 @@
 package ballast.jobs.results;
 
+import ballast.common.settings.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param value the statistic, or null if the metric is missing
  * @param message the check, the cell and the outcome in words
  */
+@Internal
 public record Verdict(
     String cell,
     String metric,

@@ -2,6 +2,7 @@ package ballast.jobs.results;
 
 import ballast.common.audit.Scores;
 import ballast.common.measure.ReplicaResult;
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Location;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.ByteArrayInputStream;
@@ -27,6 +28,7 @@ import java.util.zip.CheckedInputStream;
  * The finished replicas under {@code _work/}. A wave is a folder of its own with the results, and
  * then a commit file with their checksum. A wave that lacks either, whole, does not count.
  */
+@Internal
 public final class WorkLog {
   private static final String WAVE = "wave-";
   private static final String DATA = "replicas.bin";

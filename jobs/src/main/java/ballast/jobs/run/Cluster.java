@@ -1,6 +1,7 @@
 package ballast.jobs.run;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Plugin;
 import ballast.jobs.io.Location;
 import ballast.jobs.io.Messages;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Where replicas run. Spark starts only if there is work for it. Under spark-submit, its master and
  * settings win.
  */
+@Internal
 public final class Cluster implements AutoCloseable {
   private static final Pattern LOCAL =
       Pattern.compile("local(?:\\[(?:\\*|([1-9]\\d{0,3}))(?:\\s*,\\s*\\d+)?])?");

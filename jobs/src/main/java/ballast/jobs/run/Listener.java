@@ -1,6 +1,9 @@
 package ballast.jobs.run;
 
+import ballast.common.settings.Internal;
+
 /** Hears how a run is going. Every call comes from the thread that started it. */
+@Internal
 public interface Listener {
   void note(String message);
 

@@ -1,6 +1,7 @@
 package ballast.jobs.run;
 
 import ballast.common.measure.Simulation;
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Messages;
 import ballast.jobs.results.Destination;
 import ballast.jobs.results.Manifest;
@@ -21,6 +22,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 
 /** Runs a study into a directory, computing only the replicas that it does not hold yet. */
+@Internal
 public final class StudyRunner {
   private StudyRunner() {}
 

@@ -1,6 +1,7 @@
 package ballast.jobs.study;
 
 import ballast.common.measure.Simulation;
+import ballast.common.settings.Internal;
 import java.util.Map;
 
 /**
@@ -10,4 +11,5 @@ import java.util.Map;
  * @param settings by path, such as {@code attack.radius}; each a Long, Double, Boolean or String
  * @param replicas how many pieces of work it has: replicas, or for an audit, blocks of runs
  */
+@Internal
 public record Cell(String id, Map<String, Object> settings, Simulation simulation, long replicas) {}

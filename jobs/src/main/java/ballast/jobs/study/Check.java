@@ -2,6 +2,7 @@ package ballast.jobs.study;
 
 import ballast.common.measure.Metric;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Node;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param within the least tolerance of {@code near}
  * @param where the settings that pick the cells, as text
  */
+@Internal
 public record Check(
     Metric metric,
     String statistic,

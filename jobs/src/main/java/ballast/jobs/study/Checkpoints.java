@@ -1,5 +1,6 @@
 package ballast.jobs.study;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.jobs.io.Node;
 import java.util.List;
@@ -7,6 +8,7 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 
 /** When to measure during training: a list of steps, or a number of evenly spaced ones. */
+@Internal
 public record Checkpoints(long count, List<Long> steps) {
   private static final Key<Long> COUNT = Key.whole("checkpoints", 0, 10_000);
   private static final Key<Long> STEP = Key.whole("checkpoints", 1, 1_000_000_000_000L);

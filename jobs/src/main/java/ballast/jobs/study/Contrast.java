@@ -1,5 +1,6 @@
 package ballast.jobs.study;
 
+import ballast.common.settings.Internal;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -8,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Two cells that differ along one axis alone. The baseline is at the axis's first level. */
+@Internal
 public record Contrast(
     String axis, String cell, String level, String baselineCell, String baselineLevel) {
   /** All contrasts of a grid, given each point's coordinates. */

@@ -1,5 +1,6 @@
 package ballast.jobs.study;
 
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Node;
 import java.util.List;
 
@@ -10,6 +11,7 @@ import java.util.List;
  * @param level the value as the study spells it
  * @param firstLevel the level that contrasts along this axis are taken against
  */
+@Internal
 public record Coordinate(String axis, String level, String firstLevel) {
   /** The coordinate of an item, or none if it does not stand in a list. */
   static List<Coordinate> of(String axis, Node list, Node item) {

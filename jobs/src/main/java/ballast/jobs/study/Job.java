@@ -1,8 +1,10 @@
 package ballast.jobs.study;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 
 /** What a study measures. */
+@Internal
 public enum Job {
   /** Coupled runs on neighbouring datasets. */
   STABILITY,

@@ -2,6 +2,7 @@ package ballast.jobs.study;
 
 import static java.util.Objects.requireNonNull;
 
+import ballast.common.settings.Internal;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.TreeMap;
  *
  * @param cells by the axis's value; at least two, all positive
  */
+@Internal
 public record Line(String axis, NavigableMap<Double, String> cells) {
   static List<Line> of(List<Point> points, Map<String, Cell> cells) {
     Map<List<?>, Line> lines = new LinkedHashMap<>();

@@ -5,6 +5,7 @@ import ballast.common.measure.Cost;
 import ballast.common.measure.Metric;
 import ballast.common.measure.Simulation;
 import ballast.common.privacy.Guarantee;
+import ballast.common.settings.Internal;
 import ballast.jobs.input.Encoding;
 import java.util.EnumSet;
 import java.util.Map;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param encoding how a real table's columns became features; null for generated rows
  */
+@Internal
 public record PipelineExperiment(
     String address,
     Population population,

@@ -2,6 +2,7 @@ package ballast.jobs.study;
 
 import ballast.common.measure.Cost;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Messages;
 
 /**
@@ -10,6 +11,7 @@ import ballast.jobs.io.Messages;
  * @param replicaBytes the memory of its largest replica
  * @param tableBytes the memory of its real tables, which every JVM holds once
  */
+@Internal
 public record Plan(
     long replicas, double gradients, double coreSeconds, double replicaBytes, double tableBytes) {
   /** Spark's own needs, and the share of the rest that long-lived arrays can safely take. */

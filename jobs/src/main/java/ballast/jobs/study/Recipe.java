@@ -22,6 +22,7 @@ import ballast.common.optim.QuasiNewton;
 import ballast.common.optim.Schedule;
 import ballast.common.privacy.Budget;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.input.TableSpec;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Node;
@@ -34,6 +35,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** How one model is to be fitted, in a study's keys: everything but the rows. */
+@Internal
 public final class Recipe {
   private static final List<String> ROOTS =
       List.of(

@@ -1,6 +1,7 @@
 package ballast.jobs.study;
 
 import ballast.common.measure.Metric;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.jobs.input.Tables;
 import ballast.jobs.io.Messages;
@@ -17,6 +18,7 @@ import java.util.Set;
  * @param requested the metrics asked for by name
  * @param notes what the user should know about how it was understood
  */
+@Internal
 public record Study(
     String name,
     Job job,

@@ -2,6 +2,7 @@ package ballast.jobs.study;
 
 import ballast.common.measure.Metric;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Words;
 import ballast.jobs.input.Tables;
@@ -23,6 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads and checks a study, so that every mistake shows before any training starts. */
+@Internal
 public final class StudyReader {
   private static final Key<Long> VERSION = Key.whole("version", 1, Integer.MAX_VALUE).orElse(1L);
   private static final Key<String> NAME = Key.text("name");

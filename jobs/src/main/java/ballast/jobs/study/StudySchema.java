@@ -1,6 +1,7 @@
 package ballast.jobs.study;
 
 import ballast.common.measure.Metric;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -16,6 +17,7 @@ import java.util.stream.Collectors;
  * A JSON Schema of study files, with the kinds of any plug-ins. It knows names and choices, which
  * is what an editor completes; ranges and combinations are left to the reader.
  */
+@Internal
 public final class StudySchema {
   private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
 

@@ -8,6 +8,7 @@ import ballast.common.measure.Metric;
 import ballast.common.measure.Simulation;
 import ballast.common.privacy.Guarantee;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Messages;
 import java.util.EnumSet;
 import java.util.List;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param evaluation the attack on which robust figures are measured, or null for none
  * @param checkpoints epochs
  */
+@Internal
 public record DeepExperiment(
     ImageData data,
     @Nullable ImageSet images,

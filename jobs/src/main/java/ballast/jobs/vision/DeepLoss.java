@@ -1,5 +1,6 @@
 package ballast.jobs.vision;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import java.io.Serializable;
@@ -9,6 +10,7 @@ import java.util.List;
  * What a deep network minimises: the cross-entropy at the attacked image, or for TRADES that at the
  * clean one plus a weight times the divergence between the two predictions.
  */
+@Internal
 public record DeepLoss(double tradesWeight) implements Serializable {
   private static final Key<Double> WEIGHT = Key.positive("weight").orElse(6.0);
 

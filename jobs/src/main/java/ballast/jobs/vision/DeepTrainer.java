@@ -3,10 +3,12 @@ package ballast.jobs.vision;
 import ballast.common.measure.ReplicaResult;
 import ballast.common.random.Streams;
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** What the deep-learning plug-in provides, through {@link ServiceLoader}. */
+@Internal
 public interface DeepTrainer {
   /**
    * The end of an epoch.

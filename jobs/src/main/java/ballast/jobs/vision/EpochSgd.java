@@ -1,11 +1,13 @@
 package ballast.jobs.vision;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import java.io.Serializable;
 import java.util.List;
 
 /** SGD with momentum and weight decay over shuffled passes, whose step size falls twice. */
+@Internal
 public record EpochSgd(
     int epochs,
     int batchSize,

@@ -1,5 +1,6 @@
 package ballast.jobs.vision;
 
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import java.io.Serializable;
@@ -12,6 +13,7 @@ import java.util.List;
  * @param testRows how many of the first test images are scored
  * @param augment whether training images are shifted and mirrored at random
  */
+@Internal
 public record ImageData(ImageFormat format, String path, int rows, int testRows, boolean augment)
     implements Serializable {
   private static final Key<String> PATH = Key.text("path");

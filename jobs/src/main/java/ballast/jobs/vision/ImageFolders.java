@@ -1,5 +1,6 @@
 package ballast.jobs.vision;
 
+import ballast.common.settings.Internal;
 import ballast.jobs.input.Tables;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Source;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The image datasets of one study. Each is read once, however many cells use it. */
+@Internal
 public final class ImageFolders {
   private final Tables inputs;
   private final Map<List<?>, Optional<ImageSet>> loaded = new HashMap<>();

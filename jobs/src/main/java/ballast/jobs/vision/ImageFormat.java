@@ -1,6 +1,7 @@
 package ballast.jobs.vision;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Source;
 import java.io.ByteArrayInputStream;
@@ -15,6 +16,7 @@ import java.util.Locale;
 import java.util.zip.GZIPInputStream;
 
 /** The layouts in which the two usual image datasets are published. */
+@Internal
 public enum ImageFormat {
   /** Records of a label and 3 × 32 × 32 pixels. */
   CIFAR("unpack CIFAR-10's binary version (not the Python one)") {

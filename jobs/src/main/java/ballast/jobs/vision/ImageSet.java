@@ -1,9 +1,11 @@
 package ballast.jobs.vision;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import java.io.Serializable;
 
 /** The two parts of a folder of images. */
+@Internal
 public record ImageSet(Images training, Images test) implements Serializable {
   public ImageSet {
     if (!training.shape().equals(test.shape())) {

@@ -1,9 +1,11 @@
 package ballast.jobs.vision;
 
+import ballast.common.settings.Internal;
 import java.io.Serializable;
 import java.util.stream.IntStream;
 
 /** Labelled images, a byte to a pixel, each one channel after another and row by row. */
+@Internal
 public final class Images implements Serializable {
   private static final long serialVersionUID = 1;
 

@@ -1,6 +1,7 @@
 package ballast.jobs.vision;
 
 import ballast.common.settings.BadInputException;
+import ballast.common.settings.Internal;
 import ballast.common.settings.Key;
 import ballast.common.settings.Kind;
 import java.io.Serializable;
@@ -12,6 +13,7 @@ import java.util.List;
  *
  * @param parametricNoise whether each layer's weights get noise of a trained size in training
  */
+@Internal
 public record WideResNet(int depth, int width, Rectifier activation, boolean parametricNoise)
     implements Serializable {
   /** The activation, and the slope that the backward pass uses for it. */

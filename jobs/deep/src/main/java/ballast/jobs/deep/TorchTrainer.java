@@ -2,6 +2,7 @@ package ballast.jobs.deep;
 
 import ballast.common.random.RandomStream;
 import ballast.common.random.Streams;
+import ballast.common.settings.Internal;
 import ballast.jobs.vision.DeepExperiment;
 import ballast.jobs.vision.DeepTrainer;
 import java.nio.ByteBuffer;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import org.apache.commons.collections4.ListUtils;
 
 /** Trains a base run and its neighbours for one epoch, with the same order of rows and noise. */
+@Internal
 public final class TorchTrainer implements DeepTrainer {
   @Override
   public Epoch train(
