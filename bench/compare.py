@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Times Ballast beside NumPy, JAX and Numba on the same studies. Start it with `bench/run peers`.
+"""Times Ballast beside NumPy, JAX, Numba and PyTorch on the same work. Start it with `bench/run peers`.
 
 The contenders take turns, several times over, so that a busy spell of the machine hits all alike.
-Prints the median replicas per CPU second, and fails if the mean distances disagree.
+Prints the median replicas per CPU second, and fails if the contenders' mean results disagree.
 """
 
 import argparse
@@ -15,44 +15,58 @@ from pathlib import Path
 from typing import Any
 
 BENCH = Path(__file__).resolve().parent
-PEERS = ("numpy", "jax", "numba")
-REPLICAS = {"W1": 600, "W2": 32, "W3": 128}
+PEERS = ("numpy", "jax", "numba", "torch")
+REPLICAS = {"W1": 600, "W2": 32, "W3": 64, "W4": 8, "W5": 500_000, "W6": 6}
+
+# Ballast's share is larger, so that its clock does not run for mere moments.
+OWN_REPLICAS = {"W1": 2000, "W2": 300, "W3": 128, "W4": 32, "W5": 500_000, "W6": 40}
 
 Result = dict[str, Any]
 
 
-def measure(contender: str, workload: str, seed: int) -> Result:
-    replicas = str(REPLICAS[workload])
-    if contender == "ballast":
-        study = str(BENCH / "workloads" / f"{workload}.yaml")
-        command = [str(BENCH / "run"), "study", study, replicas, f"seed={seed}"]
-    else:
-        script = str(BENCH / "stability_peer.py")
-        command = [sys.executable, script, workload, contender, "--replicas", replicas, "--seed", str(seed)]
-    finished = subprocess.run(command, capture_output=True, text=True)
+def output_of(*command: object) -> Result:
+    words = [str(word) for word in command]
+    finished = subprocess.run(words, capture_output=True, text=True)
     if finished.returncode != 0:
-        sys.exit(f"{contender} failed on {workload}:\n{finished.stderr}")
+        sys.exit(f"{' '.join(words)} failed:\n{finished.stderr}")
     return json.loads(finished.stdout)
 
 
-def pooled_distance(results: list[Result]) -> tuple[float, float]:
-    mean = statistics.fmean(result["mean_argument_distance"] for result in results)
+def measure(workload: str, seed: int, args: argparse.Namespace) -> dict[str, Result]:
+    """One turn for each contender."""
+    options = ("--replicas", REPLICAS[workload], "--seed", seed)
+    if workload == "W6":
+        data, schema = args.adult / "adult-train.csv.gz", args.adult / "adult.schema.yaml"
+        ours = output_of(BENCH / "run", "fit", OWN_REPLICAS[workload], data, schema, "income")
+        table = ("--data", data, "--schema", schema, "--label", "income", "--schedule", json.dumps(ours["schedule"]))
+        return {"ballast": ours} | {
+            peer: output_of(sys.executable, BENCH / "fit_peer.py", peer, *table, *options) for peer in PEERS
+        }
+    sizes = {name: size for name in ("n", "d") if (size := getattr(args, name))}
+    study = BENCH / "workloads" / f"{workload}.yaml"
+    settings = (f"seed={seed}", *(f"data.{name}={size}" for name, size in sizes.items()))
+    flags = [f"--{name}={size}" for name, size in sizes.items()]
+    script = BENCH / ("stability_peer.py" if workload <= "W3" else "private_peer.py")
+    return {"ballast": output_of(BENCH / "run", "study", study, OWN_REPLICAS[workload], *settings)} | {
+        peer: output_of(sys.executable, script, workload, peer, *options, *flags) for peer in PEERS[:-1]
+    }
+
+
+def pooled(results: list[Result]) -> tuple[float, float]:
+    mean = statistics.fmean(result.get("mean_argument_distance") or result["mean"] for result in results)
     return mean, math.hypot(*(result["standard_error"] for result in results)) / len(results)
 
 
-def compare(workload: str, rounds: int) -> bool:
+def compare(workload: str, args: argparse.Namespace) -> bool:
     """Prints one row, and returns whether Ballast computed the same quantity as the peers."""
-    results: dict[str, list[Result]] = {contender: [] for contender in ("ballast", *PEERS)}
-    for seed in range(1, rounds + 1):
-        for contender, own in results.items():
-            own.append(measure(contender, workload, seed))
-    rates = {name: statistics.median(r["replicas_per_cpu_second"] for r in own) for name, own in results.items()}
-    ours, our_error = pooled_distance(results["ballast"])
-    theirs, their_error = pooled_distance([result for peer in PEERS for result in results[peer]])
-    ratio = rates["ballast"] / max(rates[peer] for peer in PEERS)
+    rounds = [measure(workload, seed, args) for seed in range(1, args.rounds + 1)]
+    rates = {name: statistics.median(turn[name]["replicas_per_cpu_second"] for turn in rounds) for name in rounds[0]}
+    ours, our_error = pooled([turn["ballast"] for turn in rounds])
+    theirs, their_error = pooled([turn[peer] for turn in rounds for peer in PEERS if peer in turn])
+    ratio = rates["ballast"] / max(rates.get(peer, 0) for peer in PEERS)
+    columns = " | ".join(f"{rates[name]:.3g}" if name in rates else "" for name in ("ballast", *PEERS))
     print(
-        f"| {workload} | {' | '.join(f'{rate:.3g}' for rate in rates.values())} | {ratio:.2f} "
-        f"| {ours:.5f} ± {our_error:.5f} | {theirs:.5f} ± {their_error:.5f} |",
+        f"| {workload} | {columns} | {ratio:.2f} | {ours:.5f} ± {our_error:.5f} | {theirs:.5f} ± {their_error:.5f} |",
         flush=True,
     )
     return abs(ours - theirs) <= 4 * math.hypot(our_error, their_error)
@@ -62,12 +76,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workload", action="append", choices=REPLICAS, help="may be repeated; default: all")
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 100), metavar="N")
+    parser.add_argument("--n", type=int, help="another number of rows")
+    parser.add_argument("--d", type=int, help="another number of features")
+    parser.add_argument("--adult", type=Path, help="a folder with adult-train.csv.gz and adult.schema.yaml, for W6")
     args = parser.parse_args()
-    print("| workload | Ballast | NumPy | JAX | Numba | Ballast / fastest peer | our distance | peers' distance |")
-    print("|---" * 8 + "|", flush=True)
-    agreed = [compare(workload, args.rounds) for workload in args.workload or REPLICAS]
+    workloads = args.workload or [workload for workload in REPLICAS if args.adult or workload != "W6"]
+    if "W6" in workloads and not args.adult:
+        parser.error("W6 needs --adult")
+    print(
+        "| workload | Ballast | NumPy | JAX | Numba | PyTorch | Ballast / fastest peer | our result | peers' result |"
+    )
+    print("|---" * 9 + "|", flush=True)
+    agreed = [compare(workload, args) for workload in workloads]
     if not all(agreed):
-        sys.exit("the mean distances differ by more than four standard errors")
+        sys.exit("the mean results differ by more than four standard errors")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Peer benchmark: the coupled-replica stability study, written without Ballast.
 
-    stability_peer.py W1|W2|W3 numpy|jax|numba --replicas R [--seed S]
+    stability_peer.py W1|W2|W3 numpy|jax|numba --replicas R [--seed S] [--n N] [--d D]
 
 A replica draws a gaussian-linear dataset and one replace-one neighbour, trains on both from zero
 (squared loss, exact L2 attack, float64, shared sampling and noise) and returns the distance between
@@ -251,11 +251,14 @@ def main() -> None:
     parser.add_argument("backend", choices=BACKENDS)
     parser.add_argument("--replicas", type=int, default=64)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--n", type=int)
+    parser.add_argument("--d", type=int)
     args = parser.parse_args()
     if args.replicas < 2 or args.seed < 0:
         parser.error("--replicas must be at least 2 and --seed at least 0")
 
-    study = BACKENDS[args.backend](WORKLOADS[args.workload], args.replicas)
+    w = WORKLOADS[args.workload]
+    study = BACKENDS[args.backend](w._replace(n=args.n or w.n, d=args.d or w.d), args.replicas)
     started = time.process_time()
     distances = study(args.seed)
     cpu_seconds = time.process_time() - started

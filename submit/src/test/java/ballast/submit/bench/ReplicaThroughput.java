@@ -1,58 +1,71 @@
 package ballast.submit.bench;
 
-import ballast.common.linalg.KernelChoice;
+import ballast.common.audit.Audit;
+import ballast.common.audit.Scores;
 import ballast.common.measure.Experiment;
 import ballast.common.measure.Metric;
 import ballast.common.measure.ReplicaResult;
 import ballast.jobs.io.Source;
-import ballast.jobs.results.Json;
+import ballast.jobs.study.Job;
 import ballast.jobs.study.Study;
 import ballast.jobs.study.StudyReader;
-import com.sun.management.OperatingSystemMXBean;
-import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.function.LongFunction;
-import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
+import java.util.stream.IntStream;
+import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
 /**
- * Ballast's side of the peer benchmark: {@code STUDY REPLICAS [path=value]...}. Like the peers, it
- * uses one thread, leaves out compilation, and counts the CPU time of the whole process.
+ * Ballast's side of the peer benchmark for studies: {@code STUDY REPLICAS [path=value]...}. An
+ * audit's replica is a pair of runs.
  */
 public final class ReplicaThroughput {
-  private static final long WARM_UP_NANOS = 4_000_000_000L;
+  private static final int AUDIT_BLOCK = 1000;
 
   private ReplicaThroughput() {}
 
   public static void main(String[] args) {
-    Study study = StudyReader.read(Source.of(args[0]), Arrays.asList(args).subList(2, args.length));
-    Experiment experiment = (Experiment) study.cells().get(0).simulation();
-    LongFunction<ReplicaResult> run = experiment.replicas(study.seed());
     int replicas = Integer.parseInt(args[1]);
-    long started = System.nanoTime();
-    for (int replica = 0; System.nanoTime() - started < WARM_UP_NANOS; replica++) {
-      var unused = run.apply(replicas + (long) replica);
+    List<String> settings = new ArrayList<>(Arrays.asList(args).subList(2, args.length));
+    Study study = StudyReader.read(Source.of(args[0]), settings);
+    if (study.job() == Job.AUDIT) {
+      settings.add("audit.runs=" + Math.max(100 * AUDIT_BLOCK, 2 * replicas));
+      timeAudit(StudyReader.read(Source.of(args[0]), settings), replicas / AUDIT_BLOCK);
+    } else {
+      timeExperiment(study, replicas);
     }
-    OperatingSystemMXBean process =
-        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-    SummaryStatistics distances = new SummaryStatistics();
-    long before = process.getProcessCpuTime();
-    for (int replica = 0; replica < replicas; replica++) {
-      distances.addValue(
-          run.apply(replica).output().values().getOrDefault(Metric.ARGUMENT_DISTANCE, 0.0));
-    }
-    double seconds = (process.getProcessCpuTime() - before) / 1e9;
-    System.out.println(
-        Json.MAPPER
-            .valueToTree(
-                new TreeMap<>(
-                    Map.of(
-                        "kernel", KernelChoice.CURRENT.name(),
-                        "replicas_per_cpu_second", replicas / seconds,
-                        "planned_replicas_per_second", 1 / experiment.cost().seconds(),
-                        "mean_argument_distance", distances.getMean(),
-                        "standard_error", distances.getStandardDeviation() / Math.sqrt(replicas))))
-            .toString());
+  }
+
+  private static void timeExperiment(Study study, int replicas) {
+    Experiment experiment = (Experiment) study.cells().get(0).simulation();
+    Metric metric =
+        experiment.metrics().contains(Metric.ARGUMENT_DISTANCE)
+            ? Metric.ARGUMENT_DISTANCE
+            : Metric.POPULATION_RISK;
+    List<ReplicaResult> results = new ArrayList<>();
+    double seconds = Throughput.cpuSeconds(experiment.replicas(study.seed()), replicas, results);
+    Throughput.print(
+        results.stream()
+            .mapToDouble(result -> result.output().values().getOrDefault(metric, 0.0))
+            .toArray(),
+        seconds,
+        Map.of("planned_replicas_per_second", 1 / experiment.cost().seconds()));
+  }
+
+  /** The mean is how many standard deviations the two sides lie apart. */
+  private static void timeAudit(Study study, int blocks) {
+    Audit audit = (Audit) study.cells().get(0).simulation();
+    List<Scores> results = new ArrayList<>();
+    double seconds = Throughput.cpuSeconds(audit.blocks(study.seed()), blocks, results);
+    double[] positive = results.stream().flatMapToDouble(Scores::positiveSide).toArray();
+    double[] negative = results.stream().flatMapToDouble(Scores::negativeSide).toArray();
+    double sd = new DescriptiveStatistics(negative).getStandardDeviation();
+    Throughput.print(
+        IntStream.range(0, positive.length)
+            .mapToDouble(i -> (positive[i] - negative[i]) / sd)
+            .toArray(),
+        seconds,
+        Map.of("planned_replicas_per_second", AUDIT_BLOCK / audit.cost().seconds()));
   }
 }
