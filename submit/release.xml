@@ -29,6 +29,9 @@
         <include>LICENSE</include>
         <include>NOTICE</include>
         <include>docs/**</include>
+        <include>examples/findings/*</include>
+        <include>examples/audit-plugin/*.yaml</include>
+        <include>examples/audit-plugin/src/**</include>
       </includes>
     </fileSet>
     <fileSet>

@@ -1,6 +1,6 @@
-# Several minutes of work, in cells whose costs differ a thousandfold.
+# Five minutes of work for two cores, in cells whose costs differ a thousandfold.
 job: stability
-replicas: 600
+replicas: 6000
 data: {kind: gaussian-linear, n: 1000, d: 10}
 loss: squared
 attack: {radius: 0.2}

@@ -9,7 +9,7 @@
     <relativePath>../..</relativePath>
   </parent>
   <artifactId>audit-plugin</artifactId>
-  <description>A mechanism in a jar of its own, to copy as the start of yours.</description>
+  <description>A mechanism and an algorithm in a jar of their own, to copy as the start of yours.</description>
 
   <properties>
     <maven.javadoc.skip>true</maven.javadoc.skip>

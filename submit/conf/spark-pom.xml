@@ -20,5 +20,11 @@
       <artifactId>spark-mllib_2.13</artifactId>
       <version>${spark.version}</version>
     </dependency>
+    <!-- Avro's older one would otherwise win, and lacks methods that Spark's Jackson calls. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>2.21.2</version>
+    </dependency>
   </dependencies>
 </project>

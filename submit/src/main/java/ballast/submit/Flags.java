@@ -7,6 +7,7 @@ import ballast.jobs.io.Node;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +73,11 @@ final class Flags {
           String.valueOf(e.getMessage())
               .replaceFirst("^--set (" + String.join("|", BY_KEY.keySet()) + ")=\".*?\": ", "");
       for (Map.Entry<String, String> flag : BY_KEY.entrySet()) {
-        message = message.replace(flag.getKey(), flag.getValue());
+        // Not inside a file's name, such as data.schema.yaml.
+        message =
+            message.replaceAll(
+                "(?<![\\w./-])" + Pattern.quote(flag.getKey()) + "(?![\\w-]|\\.\\w)",
+                flag.getValue());
       }
       throw new BadInputException(
           message

@@ -1,6 +1,5 @@
 package ballast.submit;
 
-import ballast.common.measure.Metric;
 import ballast.jobs.io.Location;
 import ballast.jobs.io.Messages;
 import ballast.jobs.report.Report;
@@ -12,7 +11,6 @@ import ballast.jobs.run.Cluster;
 import ballast.jobs.run.StudyRunner;
 import ballast.jobs.study.Job;
 import ballast.jobs.study.Study;
-import ballast.jobs.vision.DeepExperiment;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
@@ -88,16 +86,7 @@ final class RunCommand implements Callable<Integer> {
     if (study.job() == Job.AUDIT) {
       TextTable.print(results, ResultTable.AUDITS, MOST_LINES, stdout);
     } else {
-      TextTable.printOverview(
-          results,
-          study.cells().get(0).simulation() instanceof DeepExperiment
-              ? Metric.ROBUST_ACCURACY_GAP
-              : study.job() == Job.EXCESS_RISK ? Metric.EXCESS_RISK : Metric.ARGUMENT_DISTANCE,
-          MOST_LINES,
-          stdout);
-    }
-    if (!study.lines().isEmpty() && study.job() == Job.EXCESS_RISK) {
-      stdout.println();
+      TextTable.printOverview(results, MOST_LINES, stdout);
       TextTable.printSlopes(results, MOST_LINES, stdout);
     }
     List<Verdict> checks = results.manifest().checks();

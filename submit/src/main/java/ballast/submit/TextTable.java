@@ -61,29 +61,25 @@ final class TextTable {
   }
 
   /** The whole summary if it is short, and otherwise its main metric alone. */
-  static void printOverview(Results results, Metric main, int mostLines, PrintWriter out) {
+  static void printOverview(Results results, int mostLines, PrintWriter out) {
+    String main = results.manifest().mainMetric();
     List<Manifest.StoredCell> cells = results.manifest().cells();
     boolean isShort = cells.stream().mapToInt(cell -> cell.metrics().size()).sum() <= mostLines;
-    if (isShort || cells.stream().noneMatch(cell -> cell.metrics().contains(main.column()))) {
+    if (isShort) {
       print(results, ResultTable.SUMMARY, mostLines, out);
     } else {
-      print(
-          results,
-          ResultTable.SUMMARY,
-          row -> main.column().equals(row.get("metric")),
-          mostLines,
-          out);
+      print(results, ResultTable.SUMMARY, row -> main.equals(row.get("metric")), mostLines, out);
       out.println("'ballast show' prints the other metrics too.");
     }
   }
 
   static void printSlopes(Results results, int mostLines, PrintWriter out) {
-    print(
-        results,
-        ResultTable.FITS,
-        row -> Metric.EXCESS_RISK.column().equals(row.get("metric")),
-        mostLines,
-        out);
+    String main = results.manifest().mainMetric();
+    Predicate<Map<String, @Nullable Object>> isMain = row -> main.equals(row.get("metric"));
+    if (!results.table(ResultTable.FITS).rows(isMain, 1).isEmpty()) {
+      out.println();
+      print(results, ResultTable.FITS, isMain, mostLines, out);
+    }
   }
 
   private static void print(

@@ -181,7 +181,7 @@ final class TrainCommand implements Callable<Integer> {
     }
     fitted
         .guarantee()
-        .filter(guarantee -> guarantee.delta() * (double) fitted.provenance().rows() >= 1)
+        .filter(guarantee -> guarantee.allowsPublishingARow(fitted.provenance().rows()))
         .ifPresent(
             guarantee ->
                 notes.add(

@@ -86,8 +86,8 @@ class ArchitectureTest {
 
   @Test
   void thePublicApiIsWhatTheManualListsAndExposesNothingInternal() throws IOException {
-    String manual = Files.readString(Processes.ROOT.resolve("docs/architecture.md"));
-    String table = manual.substring(manual.indexOf("| For | Types |"), manual.indexOf("## Tests"));
+    String manual = Files.readString(Processes.ROOT.resolve("docs/plugins.md"));
+    String table = manual.substring(manual.indexOf("| For | Types |"));
     List<JavaClass> api = CLASSES.stream().filter(ArchitectureTest::isApi).toList();
     assertEquals(
         Pattern.compile("`(\\w+)`")

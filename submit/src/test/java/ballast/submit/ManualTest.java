@@ -42,7 +42,8 @@ class ManualTest {
 
   /** Names of files go into the test's folder, where each table is the bundled one. */
   private String located(String word) {
-    return word.replaceFirst(
+    return word.replace("'", "")
+        .replaceFirst(
             "^(data\\.path=)?([\\w-]+\\.(csv|yaml)|loans|for-serving)$", "$1" + folder + "/$2")
         .replace("repaid", "survived");
   }
@@ -62,7 +63,7 @@ class ManualTest {
         Cli.call("schema", "--data", "studies/seedlings.csv", "--label", "survived")
             .expect(0)
             .out());
-    for (String line : found("(?m)^\\./ballast ([^#>\n]*)", text)) {
+    for (String line : found("(?m)^\\./ballast ([^#>\n]*)", text.replace(" --out sweep", ""))) {
       List<String> words =
           new ArrayList<>(Arrays.stream(line.strip().split(" +", -1)).map(this::located).toList());
       if (words.get(0).equals("run") && !line.contains("own-data")) {
@@ -94,6 +95,13 @@ class ManualTest {
                               .replace(' ', '-')
                               .equals(parts[1])),
           link);
+    }
+  }
+
+  @Test
+  void theStudiesBehindTheFindingsPlan() {
+    for (String name : List.of("tree", "curvature", "log-d")) {
+      Cli.call("plan", ROOT.resolve("examples/findings/" + name + ".yaml")).expect(0);
     }
   }
 

@@ -3,6 +3,7 @@ package ballast.submit;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -42,6 +43,21 @@ class PluginIT {
   void throughTheLauncher() throws Exception {
     assertOnlyTheBrokenCountIsFlagged(
         Map.of("BALLAST_CLASSPATH", JAR.toString()), Processes.LAUNCHER);
+  }
+
+  /** Three steps of 0.1 stay short of the best weight, 1, so each goes the same way. */
+  @Test
+  void anAlgorithmIsBuiltAsTheManualSaysAndStudied() throws Exception {
+    String manual = Files.readString(Processes.ROOT.resolve("docs/plugins.md"));
+    String commands = manual.substring(manual.indexOf("```sh\n") + 6, manual.indexOf("\n```\n"));
+    for (String name : List.of("ballast", "submit", "examples")) {
+      Files.createSymbolicLink(folder.resolve(name), Processes.ROOT.resolve(name));
+    }
+    String path = Path.of(System.getProperty("java.home"), "bin") + ":" + System.getenv("PATH");
+    new Processes(folder).run(Map.of("PATH", path), "bash", "-ec", commands).expect(0);
+    Map<String, Object> first =
+        Cli.table(folder.resolve("results/sign-descent"), "replicas").get(0);
+    assertEquals(1 + 0.7 * 0.7, (Double) first.get("population_risk"), 1e-6);
   }
 
   @Test

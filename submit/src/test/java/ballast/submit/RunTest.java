@@ -301,6 +301,12 @@ class RunTest {
   }
 
   @Test
+  void aControlCharacterInTheStudyDoesNotStopItsReport() throws IOException {
+    Cli.run(study, out, "description=\"it\\x92s\"").expect(0);
+    assertEquals("it\u0092s", Cli.manifest(out).at("/study/description").asText());
+  }
+
+  @Test
   void everyVerbHasHelpWithExamples() {
     Cli.call("--help").expect(0);
     for (String verb : List.of("run", "plan", "studies", "show", "report", "account")) {

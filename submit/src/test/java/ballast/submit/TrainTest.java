@@ -467,6 +467,8 @@ class TrainTest {
         .expectRefusal("--delta is missing");
     train(data, "--label", "rich", "--schema", schema, "--epsilon", "NaN", "--delta", 1e-5)
         .expectRefusal("error: --epsilon must be");
+    train(data, "--label", "rich", "--schema", "data.schema.yaml")
+        .expectRefusal("data.schema.yaml");
     train(data, "--label", "rick").expectRefusal("did you mean 'rich'");
     train(data, "--label", "rich", "--algorithm", "dp-sgd").expectRefusal("add --epsilon");
     privately(data, "--algorithm", "gd").expectRefusal("is not private");

@@ -29,6 +29,13 @@ public final class DenseExamples implements Examples {
     return new Store().hold(examples);
   }
 
+  DenseExamples with(Replacement replacement) {
+    DenseExamples neighbour = new DenseExamples(rows.clone(), labels.clone());
+    neighbour.rows[(int) replacement.row()] = replacement.features();
+    neighbour.labels[(int) replacement.row()] = replacement.label();
+    return neighbour;
+  }
+
   /** Memory for one dataset after another. Reused memory is still in the cache; fresh is not. */
   public static final class Store {
     private double[][] rows = new double[0][];

@@ -1,5 +1,6 @@
 package ballast.common.data;
 
+import ballast.common.settings.Internal;
 import java.io.Serializable;
 import java.util.Optional;
 
@@ -36,8 +37,17 @@ public final class Replacement implements Serializable {
     return label;
   }
 
-  /** The neighbouring dataset, as a view. */
+  /**
+   * The neighbouring dataset, sharing the other rows. That of stored rows is stored too, so that
+   * both take the same gradient path and equal datasets give equal bits.
+   */
   public Examples applyTo(Examples base) {
+    return base instanceof DenseExamples stored ? stored.with(this) : viewOn(base);
+  }
+
+  /** The same, with no memory of its own. */
+  @Internal
+  public Examples viewOn(Examples base) {
     return new Neighbour(base, this);
   }
 

@@ -13,7 +13,7 @@ public interface Constraint extends Serializable {
   /** An allowed point whose inner product with v is the largest. */
   double[] furthestAlong(double[] v);
 
-  /** Moves θ to the nearest allowed point, in place and without allocating. */
+  /** Moves θ to the nearest allowed point, in place. */
   void project(double[] theta);
 
   /** The ball's norm of θ over its radius: at most 1 exactly when θ is allowed. */

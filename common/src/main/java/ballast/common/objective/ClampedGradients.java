@@ -32,7 +32,16 @@ public final class ClampedGradients extends BoundedGradients {
   /** Sums in this JVM, whatever the size of a batch. */
   public ClampedGradients(
       Objective objective, Clipping.Entries clipping, Examples examples, Streams streams) {
-    super(objective, examples, streams, 2);
+    this(objective, clipping, examples, streams, 2);
+  }
+
+  ClampedGradients(
+      Objective objective,
+      Clipping.Entries clipping,
+      Examples examples,
+      Streams streams,
+      int maxRuns) {
+    super(objective, examples, streams, maxRuns);
     limit = clipping.gradient();
     isMultipleOfRow = objective.gradientIsMultipleOfRow();
     sparse = objective.keepsRowsSparse() ? examples.sparseCursor().orElse(null) : null;
@@ -60,7 +69,7 @@ public final class ClampedGradients extends BoundedGradients {
   @Override
   void addBatch(Batch batch, List<Run> runs) {
     List<Run> summed = changeLimit > 0 ? runs.subList(0, 1) : runs;
-    if (sparse == null) {
+    if (sparse == null || replacesRows(runs)) {
       addRows(batch, summed);
       return;
     }

@@ -49,7 +49,7 @@ final class ClippedGradients extends BoundedGradients {
 
   @Override
   void addBatch(Batch batch, List<Run> runs) {
-    if (sparse == null || runs.size() > 1) {
+    if (sparse == null || runs.size() > 1 || replacesRows(runs)) {
       addRows(batch, runs);
       return;
     }

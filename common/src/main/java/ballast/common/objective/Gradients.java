@@ -124,6 +124,16 @@ public abstract sealed class Gradients
     return examples instanceof RowBlocks ? examples.sparseCursor().orElse(null) : null;
   }
 
+  /** The sparse paths read the dataset only as it is. */
+  static boolean replacesRows(List<Run> runs) {
+    for (int k = 0; k < runs.size(); k++) {
+      if (runs.get(k).replacedRow() >= 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Called before anything is drawn for a row. */
   void beginRow(long row) {}
 

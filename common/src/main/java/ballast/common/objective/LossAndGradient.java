@@ -33,7 +33,12 @@ public final class LossAndGradient {
     Batch all = Batch.all(examples);
     double total;
     if (local != null) {
-      total = sum(objective, local, examples, streams, run);
+      // A random attack must draw the same at every point, as it does for the value.
+      Gradients gradients =
+          objective.hasMarginPath()
+              ? local
+              : objective.unsplitGradients(null, examples, streams, 1);
+      total = sum(objective, gradients, examples, streams, run);
     } else {
       double[] sums =
           ((ShardedExamples) examples)

@@ -58,7 +58,7 @@ final class MarginGradients extends Gradients {
       addAllRowsWithProjectedNoise(runs);
     } else if (isAllStoredRows) {
       addAllRows(runs);
-    } else if (sparse != null) {
+    } else if (sparse != null && !replacesRows(runs)) {
       addSparseRows(sparse, batch, runs.get(0).gradient);
     } else {
       addRows(batch, runs);
@@ -100,7 +100,7 @@ final class MarginGradients extends Gradients {
     for (int k = 0; k < runs.size(); k++) {
       Run run = runs.get(k);
       if (screening && !screens.containsKey(run)) {
-        screens.put(run, new ScreenedSquares(run.replacement.applyTo(examples), model));
+        screens.put(run, new ScreenedSquares(run.replacement.viewOn(examples), model));
       }
       ScreenedSquares screen = screens.get(run);
       if (screen != null && screen.paysOff()) {

@@ -172,7 +172,7 @@ public record Objective(
       return new ClippedGradients(this, length, examples, streams, maxRuns);
     }
     if (clipping instanceof Clipping.Entries entries) {
-      return new ClampedGradients(this, entries, examples, streams);
+      return new ClampedGradients(this, entries, examples, streams, Math.max(2, maxRuns));
     }
     if (loss instanceof HardLoss) {
       return new HardGradients(this, examples, streams, maxRuns);

@@ -5,7 +5,6 @@ import ballast.common.linalg.Kernels;
 import ballast.common.loss.MarginLoss;
 import ballast.common.model.LinearModel;
 import ballast.common.random.Streams;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -17,7 +16,6 @@ final class ProjectedPass {
   private static final Kernels KERNELS = Kernels.ACTIVE;
 
   private final Tile tile;
-  private final LinearModel model;
   private final MarginLoss loss;
   private final ProjectedNoise noise;
   private final Buffers base;
@@ -25,32 +23,24 @@ final class ProjectedPass {
   private final Buffers second;
   private final double[] rowChange;
 
-  private static final class Buffers {
-    final double[] weights;
-    final double[] products;
-    final double[] totals = new double[2 * Kernels.LANES];
-
+  private static final class Buffers extends TileSums {
     /** Margins, then slopes, then for another run their changes from the base run's. */
     final double[] byRow;
 
-    final double[] intercepts;
-
-    Buffers(Tile tile) {
-      weights = new double[tile.columns.length];
-      products = new double[weights.length * Kernels.LANES];
+    Buffers(LinearModel model, Tile tile) {
+      super(model, tile.dimension, tile.rows);
       byRow = new double[tile.paddedRows()];
-      intercepts = new double[byRow.length];
     }
   }
 
   ProjectedPass(Objective objective, Examples examples, Streams streams) {
     tile = Tile.of(examples.cursor(), examples.dimension(), 0, Math.toIntExact(examples.size()));
-    model = (LinearModel) objective.model();
+    LinearModel model = (LinearModel) objective.model();
     loss = (MarginLoss) objective.loss();
-    base = new Buffers(tile);
+    base = new Buffers(model, tile);
     noise = new ProjectedNoise(objective, tile.rows, base.byRow, streams);
-    first = new Buffers(tile);
-    second = new Buffers(tile);
+    first = new Buffers(model, tile);
+    second = new Buffers(model, tile);
     rowChange = new double[tile.dimension];
   }
 
@@ -64,9 +54,9 @@ final class ProjectedPass {
     for (int k = 0; k < runs.size(); k += 2) {
       boolean isPair = k + 1 < runs.size();
       Buffers one = k == 0 ? base : first;
-      reset(one, points[k]);
+      one.begin(points[k]);
       if (isPair) {
-        reset(second, points[k + 1]);
+        second.begin(points[k + 1]);
         KERNELS.margins(
             tile.columns,
             rows,
@@ -98,15 +88,6 @@ final class ProjectedPass {
     }
   }
 
-  private void reset(Buffers buffers, double[] point) {
-    System.arraycopy(point, 0, buffers.weights, 0, tile.dimension);
-    if (model.intercept()) {
-      Arrays.fill(buffers.intercepts, 0, tile.rows, model.interceptOf(point));
-    }
-    Arrays.fill(buffers.products, 0);
-    Arrays.fill(buffers.totals, 0);
-  }
-
   private void findBaseSlopes(Run run, double[] point, double shift) {
     noise.addToBaseMargins(point);
     loss.attackedSlopes(base.byRow, tile.labels, shift, tile.rows, base.totals);
@@ -133,12 +114,9 @@ final class ProjectedPass {
   }
 
   private double finish(Buffers own, double[] gradient, double[] baseGradient) {
-    for (int j = 0; j < tile.dimension; j++) {
-      gradient[j] += Kernels.total(own.products, j) + (own == base ? 0 : baseGradient[j]);
+    for (int j = 0; j < tile.dimension && own != base; j++) {
+      gradient[j] += baseGradient[j];
     }
-    if (model.intercept()) {
-      gradient[tile.dimension] = Kernels.total(own.totals, 0);
-    }
-    return Kernels.total(own.totals, 1);
+    return own.addTo(gradient);
   }
 }

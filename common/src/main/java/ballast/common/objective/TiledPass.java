@@ -16,7 +16,6 @@ final class TiledPass {
   private static final Kernels KERNELS = Kernels.ACTIVE;
 
   private final Tile[] tiles;
-  private final LinearModel model;
   private final MarginLoss loss;
   private final InputNoise inputNoise;
   private final Tile noisyTile;
@@ -27,19 +26,13 @@ final class TiledPass {
   private final double[] savedRow;
   private int enlisted;
 
-  /** One run's inputs to a pass, and its partial sums by lane. */
-  private static final class Sums {
-    final double[] weights;
-    final double[] products;
-    final double[] totals = new double[2 * Kernels.LANES];
-    final double[] intercepts = new double[Tile.CAPACITY];
+  private static final class Sums extends TileSums {
     double shift;
     int position;
     Run run = new Run(new double[0]);
 
-    Sums(int width) {
-      weights = new double[width];
-      products = new double[width * Kernels.LANES];
+    Sums(LinearModel model, int dimension) {
+      super(model, dimension, Tile.CAPACITY);
     }
   }
 
@@ -47,14 +40,13 @@ final class TiledPass {
       Examples examples, LinearModel model, MarginLoss loss, InputNoise inputNoise, int maxRuns) {
     int dimension = examples.dimension();
     this.tiles = Tile.split(examples);
-    this.model = model;
     this.loss = loss;
     this.inputNoise = inputNoise;
     this.noisyTile = new Tile(dimension, inputNoise.width() > 0 ? tiles[0].rows : 0);
     this.noise = new double[Math.multiplyExact(inputNoise.width(), tiles[0].rows)];
     this.savedRow = new double[dimension];
     this.sums = new Sums[maxRuns];
-    Arrays.setAll(sums, k -> new Sums(Tile.paddedWidth(dimension)));
+    Arrays.setAll(sums, k -> new Sums(model, dimension));
   }
 
   /** Puts a run into the next pass, to be differentiated at a point. */
@@ -63,28 +55,19 @@ final class TiledPass {
     entry.position = position;
     entry.run = run;
     entry.shift = shift;
-    System.arraycopy(point, 0, entry.weights, 0, savedRow.length);
-    if (model.intercept()) {
-      Arrays.fill(entry.intercepts, model.interceptOf(point));
-    }
-    Arrays.fill(entry.products, 0);
-    Arrays.fill(entry.totals, 0);
+    entry.begin(point);
   }
 
-  /** Sets each enlisted run's gradient to Σg·(x, 1), and the entry at its position to Σ|g|. */
+  /**
+   * Sets each enlisted run's zeroed gradient to Σg·(x, 1), and the entry at its position to Σ|g|.
+   */
   void sum(double[] absoluteSlopes) {
     for (int t = 0; t < tiles.length && enlisted > 0; t++) {
       addTile(inputNoise.width() > 0 ? withNoise(tiles[t]) : tiles[t]);
     }
     for (; enlisted > 0; enlisted--) {
       Sums entry = sums[enlisted - 1];
-      for (int j = 0; j < savedRow.length; j++) {
-        entry.run.gradient[j] = Kernels.total(entry.products, j);
-      }
-      if (model.intercept()) {
-        entry.run.gradient[savedRow.length] = Kernels.total(entry.totals, 0);
-      }
-      absoluteSlopes[entry.position] = Kernels.total(entry.totals, 1);
+      absoluteSlopes[entry.position] = entry.addTo(entry.run.gradient);
     }
   }
 

@@ -44,7 +44,8 @@ public interface Schedule extends Serializable {
 
   /**
    * The fit on the dataset, followed by the fit on each neighbour. Replaying the streams couples
-   * the runs of any algorithm; override this only to get the same bits with less work.
+   * the runs of any algorithm; override this only to get the same law with less work. A schedule
+   * that wraps another must forward it.
    */
   default List<Fit> trainCoupled(Training training, List<Replacement> replacements) {
     List<Fit> fits = new ArrayList<>(List.of(train(training)));

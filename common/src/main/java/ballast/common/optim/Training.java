@@ -25,6 +25,12 @@ public record Training(
     Workers workers) {
   public Training {
     checkpoints = List.copyOf(checkpoints);
+    for (int c = 0; c < checkpoints.size(); c++) {
+      if (checkpoints.get(c) <= (c == 0 ? 0 : checkpoints.get(c - 1))) {
+        throw new IllegalArgumentException(
+            "checkpoints must ascend from 1 on, and are " + checkpoints);
+      }
+    }
   }
 
   /** A simulation in this JVM, with privacy noise from the same streams. */

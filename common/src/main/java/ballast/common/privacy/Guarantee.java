@@ -19,6 +19,13 @@ public record Guarantee(
     String caveat)
     implements Serializable {
 
+  /**
+   * Whether δ is at least 1/n, up to rounding. Publishing one row in the clear would then meet it.
+   */
+  public boolean allowsPublishingARow(long rows) {
+    return delta * (double) rows >= 1 - 1e-12;
+  }
+
   /** The Gaussian level, if the event is Gaussian noise without sampling and nothing else. */
   public OptionalDouble mu() {
     List<Ledger> parts =

@@ -13,9 +13,12 @@ import ballast.common.attack.Threat;
 import ballast.common.data.DataShape;
 import ballast.common.data.Examples;
 import ballast.common.data.Replacement;
+import ballast.common.data.RowBlock;
+import ballast.common.data.RowBlocks;
 import ballast.common.geometry.Norm;
 import ballast.common.linalg.Kernels;
 import ballast.common.loss.ExampleLoss;
+import ballast.common.loss.LinearLoss;
 import ballast.common.loss.MarginLoss;
 import ballast.common.loss.SquaredLoss;
 import ballast.common.model.LinearModel;
@@ -148,6 +151,42 @@ class GradientsTest {
     }
     assertEquals(60L * batchSize, runs.get(1).evaluations());
     return runs.stream().flatMapToDouble(run -> Arrays.stream(run.theta)).toArray();
+  }
+
+  @Test
+  void aRandomAttackGivesALineSearchOneFunction() {
+    Objective objective =
+        Fixtures.objective(
+            new DataShape(ROWS, DIMENSION, DIMENSION, false),
+            false,
+            new SquaredLoss(),
+            new ImpreciseAttack(
+                Fixtures.exact(Norm.L2, 0.3), 0.2, ImpreciseAttack.Projection.BALL));
+    LossAndGradient function = new LossAndGradient(objective, rowsFor(objective), STREAMS);
+    Run first = new Run(gaussians(random, DIMENSION));
+    Run again = new Run(first.theta);
+    assertEquals(function.at(first), function.at(again));
+    assertArrayEquals(first.gradient, again.gradient);
+  }
+
+  @Test
+  void aReplacedRowCountsOnSparseRowsToo() {
+    Objective objective =
+        Fixtures.objective(new DataShape(1, 9, 9, true), false, new LinearLoss(), ExactAttack.NONE);
+    List<RowBlock> blocks = new ArrayList<>();
+    RowBlock.Builder builder = new RowBlock.Builder(9, blocks::add);
+    builder.add(0, 1);
+    builder.endRow(1);
+    builder.flush();
+    Examples rows = new RowBlocks(blocks, 9);
+    for (Clipping clipping : Arrays.asList(null, new Clipping.Length(5), new Clipping.Entries(5))) {
+      Run run =
+          new Run(new double[9], new Replacement(0, new double[] {2, 0, 0, 0, 0, 0, 0, 0, 0}, 1));
+      objective
+          .gradients(clipping, rows, STREAMS, 1, Workers.LOCAL)
+          .sum(Batch.all(rows), List.of(run));
+      assertEquals(-2, run.gradient[0]);
+    }
   }
 
   /** Jumps and oscillations make signs flip back and forth, and zero rows never fall due. */

@@ -195,6 +195,30 @@ class DescentTest {
     }
   }
 
+  /** A plug-in's schedule has no lockstep, and is coupled by training again. */
+  @Test
+  void trainingAgainOnIdenticalDataGivesDistanceZero() {
+    Descent descent = schedules().get(0);
+    Schedule replayed =
+        new Schedule() {
+          @Override
+          public Workload workload() {
+            return descent.workload();
+          }
+
+          @Override
+          public Fit train(Training training) {
+            return descent.train(training);
+          }
+        };
+    Examples rows = Fixtures.rowsOf(Fixtures.populationFor(new SquaredLoss(), 270, 6));
+    List<Fit> fits =
+        replayed.trainCoupled(
+            new Training(rows, STREAMS, List.of(10L, 50L)),
+            List.of(Replacement.from(17, rows, 17)));
+    assertSameBits(fits.get(0), fits.get(1));
+  }
+
   private static void assertSameBits(Fit expected, Fit actual) {
     assertArrayEquals(expected.output().theta(), actual.output().theta());
     assertEquals(expected.output().gradients(), actual.output().gradients());

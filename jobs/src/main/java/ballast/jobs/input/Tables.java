@@ -5,16 +5,9 @@ import ballast.common.data.Population;
 import ballast.common.data.SparseExamples;
 import ballast.common.data.TablePopulation;
 import ballast.common.settings.Internal;
-import ballast.jobs.io.Messages;
 import ballast.jobs.io.Source;
-import java.io.IOException;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 
 /** The real tables of one study. Each is read once, however many cells use it. */
@@ -24,15 +17,12 @@ public final class Tables {
 
   private record Table(SparseExamples examples, Encoding encoding) {}
 
-  private final Function<String, Source> resolver;
+  private final Inputs inputs;
   private final Map<Request, Table> loaded = new HashMap<>();
-  private final Map<String, String> fingerprints = new TreeMap<>();
-  private final Set<String> notes = new LinkedHashSet<>();
-  private long otherBytes;
 
   /** The resolver finds the file that a path in the study stands for. */
   public Tables(Function<String, Source> resolver) {
-    this.resolver = resolver;
+    inputs = new Inputs(resolver);
   }
 
   public Population population(TableSpec spec, boolean classify) {
@@ -51,46 +41,8 @@ public final class Tables {
     return table(spec, classify).encoding();
   }
 
-  /**
-   * A folder that the study reads, such as a saved pipeline. All that it holds counts as an input.
-   */
-  public Source folder(String path) {
-    Source folder = resolver.apply(path);
-    try {
-      fingerprints.put(
-          path, new TableFiles(folder, folder.exists() ? folder.files() : List.of()).fingerprint());
-    } catch (IOException e) {
-      throw Messages.unreadable(folder, e);
-    }
-    return folder;
-  }
-
-  public Source locate(String path) {
-    return resolver.apply(path);
-  }
-
-  /** Counts files that another reader has loaded among the study's inputs. */
-  public void register(String path, List<Source> files, long bytes) throws IOException {
-    fingerprints.put(path, new TableFiles(locate(path), files).fingerprint());
-    otherBytes += bytes;
-  }
-
-  public void note(String message) {
-    notes.add(message);
-  }
-
-  /** The SHA-256 of each input, by its path as the study spells it. */
-  public Map<String, String> fingerprints() {
-    return Collections.unmodifiableMap(fingerprints);
-  }
-
-  /** How each file was understood. */
-  public List<String> notes() {
-    return List.copyOf(notes);
-  }
-
-  public long bytes() {
-    return otherBytes + loaded.values().stream().mapToLong(table -> table.examples().bytes()).sum();
+  public Inputs inputs() {
+    return inputs;
   }
 
   private Table table(TableSpec spec, boolean classify) {
@@ -99,24 +51,17 @@ public final class Tables {
 
   private Table load(Request request) {
     TableSpec spec = request.spec();
-    TableInput input = TableInput.inferred(spec, resolver, request.classify(), 2);
-    fingerprint(spec.path(), "data.path");
-    spec.schemaPath().ifPresent(path -> fingerprint(path, "data.schema"));
+    TableInput input = TableInput.inferred(spec, inputs::locate, request.classify(), 2);
+    inputs.registerTable(spec.path(), "data.path");
+    spec.schemaPath().ifPresent(path -> inputs.registerTable(path, "data.schema"));
     TableBuilder builder = new TableBuilder(input.encoding());
     input.read(builder);
-    notes.addAll(input.notes());
+    input.notes().forEach(inputs::note);
     builder
         .alterations()
-        .forEach(note -> notes.add(resolver.apply(spec.path()).name() + ": " + note));
-    return new Table(builder.build(), input.encoding());
-  }
-
-  private void fingerprint(String path, String key) {
-    Source source = resolver.apply(path);
-    try {
-      fingerprints.put(path, TableFiles.of(source, key).fingerprint());
-    } catch (IOException e) {
-      throw Messages.unreadable(source, e);
-    }
+        .forEach(note -> inputs.note(inputs.locate(spec.path()).name() + ": " + note));
+    Table table = new Table(builder.build(), input.encoding());
+    inputs.hold(table.examples().bytes());
+    return table;
   }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.commons.collections4.IteratorUtils;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Shards implements ShardedExamples {
   private static final long serialVersionUID = 1;
+
+  private static final int MOST_COLLECTED_VALUES = 1 << 24;
 
   private record Place(int partition, int position, int rows) {}
 
@@ -79,34 +82,40 @@ final class Shards implements ShardedExamples {
   }
 
   /**
-   * One Spark job. A task gets its own rows' numbers and returns one vector, which the driver adds
-   * at once.
+   * One Spark job, unless its results would be too large together. A task gets its own rows'
+   * numbers and returns one vector, and the driver adds those in order.
    */
   @Override
   public double[] sum(Batch batch, int length, ShardedExamples.Task task) {
     int width = dimension;
     List<Batch> parts = batch.split(bounds);
-    return JavaSparkContext.fromSparkContext(blocks.context())
-        .parallelize(parts, parts.size())
-        .zipPartitions(
-            blocks,
-            (part, shard) -> {
-              Batch rows = part.next();
-              List<RowBlock> held = IteratorUtils.toList(shard);
-              return List.of(
-                      rows.size() == 0
-                          ? new double[length]
-                          : task.sum(
-                              new RowBlocks(held, width),
-                              rows,
-                              org.apache.spark.TaskContext.getPartitionId()))
-                  .iterator();
-            })
-        .reduce(
-            (total, other) -> {
-              Kernels.ACTIVE.addScaled(1, other, total, length);
-              return total;
-            });
+    JavaRDD<double[]> sums =
+        JavaSparkContext.fromSparkContext(blocks.context())
+            .parallelize(parts, parts.size())
+            .zipPartitions(
+                blocks,
+                (part, shard) -> {
+                  Batch rows = part.next();
+                  List<RowBlock> held = IteratorUtils.toList(shard);
+                  return List.of(
+                          rows.size() == 0
+                              ? new double[length]
+                              : task.sum(
+                                  new RowBlocks(held, width),
+                                  rows,
+                                  org.apache.spark.TaskContext.getPartitionId()))
+                      .iterator();
+                });
+    double[] total = new double[length];
+    int together = Math.max(1, MOST_COLLECTED_VALUES / length);
+    for (int first = 0; first < parts.size(); first += together) {
+      for (List<double[]> sum :
+          sums.collectPartitions(
+              IntStream.range(first, Math.min(parts.size(), first + together)).toArray())) {
+        Kernels.ACTIVE.addScaled(1, sum.get(0), total, length);
+      }
+    }
+    return total;
   }
 
   /** It holds one block at a time. */

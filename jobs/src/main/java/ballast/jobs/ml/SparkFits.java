@@ -1,7 +1,6 @@
 package ballast.jobs.ml;
 
 import ballast.common.data.RowBlock;
-import ballast.common.settings.BadInputException;
 import ballast.common.settings.Internal;
 import ballast.jobs.fit.BlockCollector;
 import ballast.jobs.fit.FittedModel;
@@ -9,7 +8,6 @@ import ballast.jobs.fit.LabelScale;
 import ballast.jobs.fit.Trainer;
 import ballast.jobs.input.TableInput;
 import ballast.jobs.io.Location;
-import ballast.jobs.io.Messages;
 import ballast.jobs.run.Cluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -47,11 +45,7 @@ public final class SparkFits {
     } catch (RuntimeException e) {
       throw e;
     } catch (Exception e) { // Spark throws its checked exceptions without declaring them.
-      Throwable cause = org.apache.commons.lang3.exception.ExceptionUtils.getRootCause(e);
-      throw cause instanceof BadInputException mistake
-          ? mistake
-          : new UncheckedIOException(
-              "a Spark job failed: " + Messages.reason(cause), new IOException(e));
+      throw new UncheckedIOException(Cluster.failure(e));
     }
   }
 

@@ -18,6 +18,7 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -113,6 +114,9 @@ public final class Report {
     data.put("varying", manifest.varyingSettings());
     data.put("study", studyText(manifest.study()));
     data.put("mostRows", MOST_ROWS);
+    // As text, since JavaScript's numbers would round a large one.
+    data.put("seed", String.valueOf(manifest.seed()));
+    data.put("headline", manifest.mainMetric());
     for (String name :
         List.of(
             ResultTable.SUMMARY,
@@ -140,7 +144,13 @@ public final class Report {
 
   private static String studyText(JsonNode study) {
     StringBuilder text = new StringBuilder();
-    Yaml.parse(study.toString(), "the manifest")
+    // JSON leaves some characters bare that YAML forbids.
+    Yaml.parse(
+            Pattern.compile("[\\x7f-\\x9f\\x{fffe}\\x{ffff}]")
+                .matcher(study.toString())
+                .replaceAll(
+                    bare -> String.format(Locale.ROOT, "\\\\u%04x", (int) bare.group().charAt(0))),
+            "the manifest")
         .asMapping("a study")
         .entries()
         .forEach(

@@ -109,11 +109,30 @@ public record Manifest(
                             && sd.doubleValue() > 0));
   }
 
+  /** The column of the metric that the study is most about. */
+  public String mainMetric() {
+    JsonNode requested = study.path("metrics");
+    List<String> wanted =
+        new ArrayList<>(
+            List.of(Metric.ROBUST_ACCURACY_GAP.column(), Metric.PREDICTION_DISTANCE.column()));
+    if (study.path("job").asText().equalsIgnoreCase("excess-risk")) {
+      wanted.add(Metric.EXCESS_RISK.column());
+    } else {
+      (requested.isArray() ? requested : List.of(requested))
+          .forEach(name -> wanted.add(name.asText()));
+    }
+    wanted.add(Metric.ARGUMENT_DISTANCE.column());
+    return wanted.stream()
+        .filter(name -> cells.stream().anyMatch(cell -> cell.metrics().contains(name)))
+        .findFirst()
+        .orElse(Metric.POPULATION_RISK.column());
+  }
+
   /** The manifest of a run that is about to start, keeping the cells of earlier runs. */
   static Manifest starting(Study study, String runId, Optional<Manifest> earlier)
       throws IOException {
     Map<String, StoredCell> known = new LinkedHashMap<>();
-    Map<String, String> inputs = new TreeMap<>(study.tables().fingerprints());
+    Map<String, String> inputs = new TreeMap<>(study.tables().inputs().fingerprints());
     Map<String, Column.Type> settings = new LinkedHashMap<>();
     study
         .settingTypes()

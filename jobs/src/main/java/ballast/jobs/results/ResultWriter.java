@@ -122,6 +122,7 @@ public final class ResultWriter implements Closeable {
     }
     study
         .tables()
+        .inputs()
         .fingerprints()
         .forEach(
             (path, fingerprint) -> {

@@ -87,7 +87,7 @@ final class Arrivals {
       if (job.isCompleted()) {
         jobs.remove(job);
         if (job.value().get().isFailure()) {
-          throw Execution.failure(job.value().get().failed().get());
+          throw Cluster.failure(job.value().get().failed().get());
         }
       }
     }

@@ -16,6 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
@@ -164,6 +165,19 @@ public final class Cluster implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /**
+   * What to throw for a failed Spark job. A user's mistake that an executor found is thrown as
+   * itself.
+   */
+  public static IOException failure(Throwable thrown) {
+    Throwable cause = ExceptionUtils.getRootCause(thrown);
+    if (cause instanceof BadInputException mistake) {
+      throw mistake;
+    }
+    return new IOException(
+        "a Spark job failed: " + ExceptionUtils.getRootCauseMessage(thrown), thrown);
   }
 
   @Override

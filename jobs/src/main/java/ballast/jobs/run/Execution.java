@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** What all ways of running replicas share: where finished tasks go, and who hears of them. */
 final class Execution {
@@ -43,11 +42,6 @@ final class Execution {
 
   Cell cell(String id) {
     return study.cells().stream().filter(cell -> cell.id().equals(id)).findFirst().orElseThrow();
-  }
-
-  static IOException failure(Throwable cause) {
-    return new IOException(
-        "a Spark job failed: " + ExceptionUtils.getRootCauseMessage(cause), cause);
   }
 
   void showProgress() {

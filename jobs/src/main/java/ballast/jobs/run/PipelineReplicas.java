@@ -66,7 +66,7 @@ record PipelineReplicas(JavaSparkContext context, Execution execution) {
                   + "; it is given the columns 'features' and 'label', or if it builds its own"
                   + " features, the table's columns");
         } catch (Exception e) { // Spark throws its checked exceptions without declaring them.
-          throw Execution.failure(e);
+          throw Cluster.failure(e);
         }
         execution.accept(
             Task.ofOne(slice.cell(), replica),

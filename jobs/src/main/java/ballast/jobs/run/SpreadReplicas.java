@@ -31,7 +31,7 @@ record SpreadReplicas(JavaSparkContext spark, Execution execution) implements Wo
           throw e;
         } catch (Exception e) {
           // Spark throws its checked exceptions without declaring them.
-          throw Execution.failure(e);
+          throw Cluster.failure(e);
         }
       }
     }

@@ -97,8 +97,7 @@ public final class StudyRunner {
           diverged
               + " of "
               + Messages.count(stored, "replica")
-              + " diverged, and the statistics cover only the others; lower algorithm.step-size or"
-              + " add a constraint");
+              + " diverged, and the statistics cover only the others; lower algorithm.step-size");
     }
   }
 }

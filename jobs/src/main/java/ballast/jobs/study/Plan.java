@@ -29,7 +29,8 @@ public record Plan(
       seconds += (double) cell.replicas() * cost.seconds();
       bytes = Math.max(bytes, cost.bytes());
     }
-    return new Plan(study.replicas(), gradients, seconds, bytes, (double) study.tables().bytes());
+    return new Plan(
+        study.replicas(), gradients, seconds, bytes, (double) study.tables().inputs().bytes());
   }
 
   /** Refuses a study whose replicas do not fit side by side in one JVM's heap. */

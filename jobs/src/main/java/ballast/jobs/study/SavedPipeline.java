@@ -24,7 +24,7 @@ record SavedPipeline(String path) {
 
   /** Where Spark will find it. Only its metadata is read here, so that planning needs no Spark. */
   String address(Tables tables) {
-    Source folder = tables.folder(path);
+    Source folder = tables.inputs().folder(path);
     try {
       for (Source part : folder.isFolder() ? folder.children() : List.<Source>of()) {
         for (Source file : part.name().equals("metadata") ? part.files() : List.<Source>of()) {

@@ -101,7 +101,8 @@ public final class StudyReader {
 
     Tables tables = new Tables(this::resolve);
     CellBuilder builder =
-        new CellBuilder(job, replicas, tables, new ImageFolders(tables), checkpoints, requested);
+        new CellBuilder(
+            job, replicas, tables, new ImageFolders(tables.inputs()), checkpoints, requested);
     Map<String, Cell> cells = new LinkedHashMap<>();
     Map<String, Key.Type> types = new LinkedHashMap<>();
     List<Point> points = new ArrayList<>();
@@ -131,7 +132,7 @@ public final class StudyReader {
     List<Contrast> contrasts =
         Contrast.of(paired, grid.stream().map(Grid.Point::coordinates).toList());
     List<Line> lines = Line.of(paired, cells);
-    List<String> notes = new ArrayList<>(tables.notes());
+    List<String> notes = new ArrayList<>(tables.inputs().notes());
     if (job == Job.AUDIT) {
       Stream.of("replicas", "checkpoints", "metrics", "evaluation-attack", "search")
           .filter(key -> document.find(key).isPresent())
@@ -179,7 +180,7 @@ public final class StudyReader {
             guarantee -> {
               long rows = cell.simulation().rows();
               return Stream.of(
-                      guarantee.delta() * (double) rows < 1 - 1e-12
+                      !guarantee.allowsPublishingARow(rows)
                           ? ""
                           : "privacy.delta "
                               + Messages.number(guarantee.delta(), 3)
@@ -210,7 +211,7 @@ public final class StudyReader {
             .error(
                 "no cell trains as far as checkpoint "
                     + step
-                    + "; remove it, or raise algorithm.steps");
+                    + "; remove it, or raise the algorithm's steps or epochs");
       }
     }
   }

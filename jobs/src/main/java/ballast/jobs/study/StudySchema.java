@@ -58,7 +58,7 @@ public final class StudySchema {
     return root.set("definitions", definitions);
   }
 
-  /** A key that several kinds share takes what any of them takes. */
+  /** A key that several kinds share has the first one's type, or all their choices. */
   private ObjectNode section(Section section) {
     Map<String, List<Map.Entry<String, Key<?>>>> uses = new LinkedHashMap<>();
     catalogue

@@ -1,7 +1,7 @@
 package ballast.jobs.vision;
 
 import ballast.common.settings.Internal;
-import ballast.jobs.input.Tables;
+import ballast.jobs.input.Inputs;
 import ballast.jobs.io.Messages;
 import ballast.jobs.io.Source;
 import java.io.IOException;
@@ -13,10 +13,10 @@ import java.util.Optional;
 /** The image datasets of one study. Each is read once, however many cells use it. */
 @Internal
 public final class ImageFolders {
-  private final Tables inputs;
+  private final Inputs inputs;
   private final Map<List<?>, Optional<ImageSet>> loaded = new HashMap<>();
 
-  public ImageFolders(Tables inputs) {
+  public ImageFolders(Inputs inputs) {
     this.inputs = inputs;
   }
 

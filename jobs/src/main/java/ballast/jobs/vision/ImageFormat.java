@@ -119,7 +119,7 @@ public enum ImageFormat {
     }
   };
 
-  /** How to get the files, to go before "and give its folder". */
+  /** How to get the files. */
   final String remedy;
 
   ImageFormat(String remedy) {

@@ -25,8 +25,9 @@ function contrastSentence(contrast, meanOf) {
   const [settings, baseline] = [contrast.cell, contrast.baseline_cell].map(cell => settingsOf.get(cell));
   const others = data.varying.filter(path => path in settings && settings[path] === baseline[path]).map(path => [path, settings[path]]);
   const level = text => text.replace(/^=\s*/, "");
+  const own = (these, those) => describe(data.varying.filter(path => path in these && these[path] !== those[path]).map(path => [path, these[path]]));
   const change = contrast.axis === "cases"
-    ? `Going from (${contrast.baseline_level}) to (${contrast.level})`
+    ? `Going from (${own(baseline, settings) || contrast.baseline_level}) to (${own(settings, baseline) || contrast.level})`
     : `Changing ${contrast.axis} from ${level(contrast.baseline_level)} to ${level(contrast.level)}`;
   const ratio = Math.max(after / before, before / after);
   return change + (others.length ? `, with ${describe(others)},` : "")
@@ -36,9 +37,15 @@ function contrastSentence(contrast, meanOf) {
         + `. The difference is ${withError(contrast.mean, contrast.se)}: ${certainty(contrast)}.`);
 }
 
+/** Along a numeric axis its two ends say most, unless the metric clearly goes the other way first. */
+function tellingContrasts(along) {
+  const last = along.at(-1);
+  const turns = along.filter(row => clearSign(row) !== 0 && clearSign(row) !== clearSign(last));
+  return [...turns.sort((a, b) => Math.abs(b.mean) - Math.abs(a.mean)).slice(0, 1), last];
+}
+
 function axisAnswer(axis, contrasts, meanOf) {
-  // Along a numeric axis, its two ends say most.
-  const ends = isNumeric(axis) ? [...groupBy(contrasts, row => row.baseline_cell).values()].map(rows => rows.at(-1)) : contrasts;
+  const ends = isNumeric(axis) ? [...groupBy(contrasts, row => row.baseline_cell).values()].flatMap(tellingContrasts) : contrasts;
   if (ends.length <= MOST_SENTENCES_PER_AXIS) return ends.map(contrast => contrastSentence(contrast, meanOf));
   const count = sign => ends.filter(contrast => clearSign(contrast) === sign).length;
   const size = contrast => Math.abs(contrast.mean);

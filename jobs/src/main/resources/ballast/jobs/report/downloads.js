@@ -13,10 +13,11 @@ function addDownload(parent, label, fileName, contents) {
   });
 }
 
-/** Numbers keep every digit. Text that a spreadsheet would run gets an apostrophe. */
+/** Numbers keep every digit, a rounded-up epsilon aside. Text that a spreadsheet would run gets an apostrophe. */
 function toCsv(names, rows) {
+  const runs = text => /^(\s*[=+\-@＝＋－＠]|[\t\r])/.test(text) && !/^[+-]?[\d.,]+([eE][+-]?\d+)?$/.test(text);
   const field = value => typeof value === "string"
-    ? `"${value.replace(/^(?=\s*[=+\-@]|[\t\r])/, "'").replaceAll('"', '""')}"`
+    ? `"${runs(value) ? "'" : ""}${value.replaceAll('"', '""')}"`
     : String(value ?? "");
   return [names, ...rows].map(row => `${row.map(field).join(",")}\r\n`).join("");
 }

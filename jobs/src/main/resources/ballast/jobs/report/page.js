@@ -7,13 +7,7 @@ for (const row of data.summary.filter(one => one.metric === "epsilon")) row.mean
 for (const row of data.audits) row.epsilon = roundedUp(row.epsilon);
 const isDeep = manifest.cells.some(cell => cell.metrics.includes("robust_accuracy_gap"));
 const measured = new Set(data.summary.map(row => row.metric));
-const headline = [
-  "robust_accuracy_gap",
-  "prediction_distance",
-  ...(String(manifest.study.job).toLowerCase() === "excess-risk" ? ["excess_risk"] : [manifest.study.metrics ?? []].flat()),
-  "argument_distance",
-  "population_risk",
-].find(metric => measured.has(metric));
+const headline = data.headline;
 const metrics = [...measured].sort((a, b) => (b === headline) - (a === headline));
 const predictions = new Map(data.fits.map(fit => [[fit.cell, fit.axis, fit.metric].join(), fit.predicted_slope]));
 
@@ -41,10 +35,10 @@ function addHeader() {
   (data.audits.length ? auditAnswer() : replicaAnswer()).forEach(sentence => add(answer, "li", sentence));
   addChecks();
   const total = key => manifest.cells.reduce((sum, cell) => sum + cell[key], 0);
-  add(main, "p", `Cells: ${manifest.cells.length}. ${data.audits.length ? "Blocks of runs" : "Replicas in all"}: ${total("replicas")}. Seed: ${manifest.seed}. `
+  add(main, "p", `Cells: ${manifest.cells.length}. ${data.audits.length ? "Blocks of runs" : "Replicas in all"}: ${total("replicas")}. Seed: ${data.seed}. `
     + `Kernels: ${manifest.kernel}, numerics version ${manifest.numerics_version}. `
     + `Task time: ${formatNumber(manifest.compute_seconds, 3)} s.`, "quiet");
-  if (Object.keys(manifest.inputs).length) add(main, "p", "These results come from real data and are not private.", "quiet");
+  if (manifest.cells.some(cell => "data.path" in cell.settings)) add(main, "p", "These results come from real data and are not private.", "quiet");
   const adjacencies = new Set(manifest.cells.filter(cell => cell.metrics.includes("epsilon")).map(cell => cell.settings["privacy.adjacency"]));
   if (adjacencies.size) {
     add(main, "p", `Each epsilon is that of one fit, at the study's delta, under ${[...adjacencies].join(" or ")} with a public number of rows. `
@@ -53,7 +47,7 @@ function addHeader() {
   if (total("diverged")) {
     add(main, "p", `${total("diverged")} of ${total("replicas")} replicas diverged. Statistics cover only the others.`, "failed");
   }
-  if ([data.summary, data.contrasts, data.trajectories].some(rows => rows.length >= data.mostRows)) {
+  if ([data.summary, data.contrasts, data.trajectories, data.fits, data.audits, data.tradeoffs].some(rows => rows.length >= data.mostRows)) {
     add(main, "p", `This page uses the first ${data.mostRows} rows of each table. The Parquet files have all.`, "failed");
   }
 }
@@ -114,7 +108,8 @@ function addDistributions() {
   const rows = data.summary.filter(row => row.metric === headline && row.count >= 5 && row.sd > 0);
   if (!rows.length) return;
   add(main, "h2", "Over replicas");
-  add(main, "p", "Boxes span the quartiles and whiskers 5% to 95%. A dot is the largest value sampled.", "quiet");
+  add(main, "p", "Boxes span the quartiles and whiskers 5% to 95%. A dot is the largest value sampled, "
+    + "which bounds a supremum such as uniform stability from below only.", "quiet");
   addPages(main, rows, 25, "cells", (place, shown) => {
     const plot = addFigure(place, headline, "");
     plot.style.height = `${50 + 26 * shown.length}px`;
@@ -195,7 +190,7 @@ function addAudits() {
   addTable("Audits", `The lower bounds all hold together with confidence ${[...new Set(data.audits.map(row => row.confidence))].join(" or ")}. `
     + "The Gaussian bound applies only where the guarantee is a Gaussian level. A pass proves no privacy: the detectable "
     + "columns give the true epsilon, and the share of the noise, that would probably have been flagged.",
-    data.audits, [], ["epsilon", "epsilon_lower_bound", "gaussian_epsilon_lower_bound", "flagged", "detectable_epsilon",
+    data.audits, [], ["epsilon", "delta", "adjacency", "epsilon_lower_bound", "gaussian_epsilon_lower_bound", "flagged", "detectable_epsilon",
       "detectable_noise_share", "runs"]);
   add(main, "h2", "Trade-off curves");
   add(main, "p", "Each point is one test's measured error rates, on a log-odds scale. Under the claim no test lies below a line, "

@@ -34,7 +34,7 @@ function logBase(values) {
 
 /** A thin line through [x, y] pairs that takes no part in tooltips. */
 function guide(points, colour, type) {
-  return {type: "line", silent: true, symbol: "none", color: colour, lineStyle: {type, width: 1, opacity: 0.7}, data: points};
+  return {type: "line", silent: true, symbol: "none", color: colour, lineStyle: {type, width: 1.2}, data: points};
 }
 
 /** Theory gives only a slope, so its line is drawn through the centre of the measurements. */
@@ -57,7 +57,7 @@ function reach(point) {
   return 2 * (point.se ?? 0);
 }
 
-function errorBars(points, colour, logarithmic) {
+function errorBars(points, colour, logarithmic, offset) {
   return {
     type: "custom",
     silent: true,
@@ -68,7 +68,8 @@ function errorBars(points, colour, logarithmic) {
       return [point.x, logarithmic && low <= 0 ? point.mean / 10 : low, point.mean + reach(point)];
     }),
     renderItem(_, api) {
-      const [x, low] = api.coord([api.value(0), api.value(1)]);
+      const [centre, low] = api.coord([api.value(0), api.value(1)]);
+      const x = centre + offset;
       const high = api.coord([api.value(0), api.value(2)])[1];
       const line = (x1, y1, x2, y2) => ({type: "line", shape: {x1, y1, x2, y2}, style: {stroke: colour}});
       return {type: "group", children: [line(x, low, x, high), line(x - 3, low, x + 3, low), line(x - 3, high, x + 3, high)]};
@@ -97,13 +98,16 @@ function drawPlot(container, axisName, levels, series) {
           axisLabel: {...numbers, showMinLabel: false, showMaxLabel: false}}),
     },
     yAxis: {type: logY ? "log" : "value", logBase: logBase(heights), scale: true,
-      axisLabel: {...numbers, formatter: value => formatNumber(value, logY ? 4 : 8)}, axisLine: {onZero: false}},
+      axisLabel: {...numbers, formatter: value => formatNumber(value, logY ? (value < 1 ? 2 : 4) : 8)}, axisLine: {onZero: false}},
     series: series.flatMap((one, index) => {
       const colour = COLOURS[index];
+      // Series at one level stand side by side, so that their bars do not hide each other.
+      const offset = levels ? (index - (series.length - 1) / 2) * Math.min(12, 0.6 * container.clientWidth / levels.length / series.length) : 0;
       return [
         {
           type: "line",
           symbol: SYMBOLS[index],
+          symbolOffset: [offset, 0],
           symbolSize: one.points.length > 12 ? 3 : 7,
           color: colour,
           lineStyle: {width: levels ? 0 : 1.5},
@@ -114,9 +118,9 @@ function drawPlot(container, axisName, levels, series) {
               point.bound == null ? "" : `bound ${formatNumber(point.bound)}`].filter(Boolean).join("\n"),
           })),
         },
-        errorBars(one.points, colour, logY),
-        {...guide(one.points.filter(point => point.bound != null).map(point => [point.x, point.bound]), colour, [1, 3]),
-          symbol: "emptyTriangle", symbolRotate: 180, symbolSize: one.points.length > 12 ? 0 : 6},
+        errorBars(one.points, colour, logY, offset),
+        {...guide(one.points.filter(point => point.bound != null).map(point => [point.x, point.bound]), colour, [2, 3]),
+          symbol: "emptyTriangle", symbolRotate: 180, symbolOffset: [offset, 0], symbolSize: one.points.length > 12 ? 0 : 6},
         guide(logX && logY && one.predicted != null ? predictedLine(one.points, one.predicted) : [], colour, [6, 4]),
       ];
     }),

@@ -158,7 +158,7 @@ class StudyReaderTest {
                 "data: {kind: file, path: t.csv, label: y, n: 2, ignore: [c], schema: {columns: {a:"
                     + " {min: 0, max: 4}, b: {categories: [x, y]}}}}"));
     assertEquals(1, study.cells().size());
-    assertEquals(Set.of("t.csv"), study.tables().fingerprints().keySet());
+    assertEquals(Set.of("t.csv"), study.tables().inputs().fingerprints().keySet());
   }
 
   @Test

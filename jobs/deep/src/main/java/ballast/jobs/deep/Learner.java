@@ -106,12 +106,11 @@ final class Learner {
     float[][] gradient = gradient(pixels, labels, streams);
     EpochSgd sgd = experiment.algorithm();
     for (int t = 0; t < parameters.length; t++) {
+      // Decay would take the noise's sizes, which come last, to 0 over a long run.
+      double decay = t < layout.size() ? sgd.weightDecay() : 0;
       for (int j = 0; j < parameters[t].length; j++) {
         velocities[t][j] =
-            (float)
-                (sgd.momentum() * velocities[t][j]
-                    + gradient[t][j]
-                    + sgd.weightDecay() * parameters[t][j]);
+            (float) (sgd.momentum() * velocities[t][j] + gradient[t][j] + decay * parameters[t][j]);
         parameters[t][j] -= (float) (stepSize * velocities[t][j]);
       }
     }

@@ -1,6 +1,7 @@
 package ballast.jobs.deep;
 
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
@@ -84,6 +85,34 @@ final class Logits {
   /** Of the summed KL(clean ‖ this), times a scale. */
   float[] divergenceSlopes(Logits clean, double scale) {
     return slopes(at -> scale * (probability(at) - clean.probability(at)));
+  }
+
+  /** The same with each row rescaled, as in {@link #attackSlopes}. */
+  float[] divergenceAttackSlopes(Logits clean) {
+    float[] slopes = new float[logProbabilities.length];
+    for (int start = 0; start < slopes.length; start += classes) {
+      int top =
+          IntStream.range(start, start + classes)
+              .boxed()
+              .max(Comparator.comparingDouble(at -> clean.logProbabilities[at]))
+              .orElseThrow();
+      double strongestRival =
+          IntStream.range(start, start + classes)
+              .filter(at -> at != top)
+              .mapToDouble(at -> Math.max(logProbabilities[at], clean.logProbabilities[at]))
+              .max()
+              .orElseThrow();
+      for (int at = start; at < start + classes; at++) {
+        if (at != top) {
+          slopes[at] =
+              (float)
+                  (StrictMath.exp(logProbabilities[at] - strongestRival)
+                      - StrictMath.exp(clean.logProbabilities[at] - strongestRival));
+          slopes[top] -= slopes[at];
+        }
+      }
+    }
+    return slopes;
   }
 
   /** Of the summed cross-entropy plus a weight times KL(this ‖ attacked), times a scale. */

@@ -16,7 +16,8 @@ record PixelAttack(GradientAttack settings, int pixelsEach) {
 
   float[] raiseDivergence(Network network, float[] clean, RandomStream random) {
     Logits reference = network.predict(clean);
-    return ascend(network, clean, logits -> logits.divergenceSlopes(reference, 1), NUDGE, random);
+    return ascend(
+        network, clean, logits -> logits.divergenceAttackSlopes(reference), NUDGE, random);
   }
 
   private float[] ascend(

@@ -214,5 +214,10 @@ class GradientTest {
     assertArrayEquals(
         new float[] {-1, 1, 0},
         new Logits(new float[] {500, 0, -500}, 3).attackSlopes(new int[] {0}));
+    assertArrayEquals(
+        new float[] {(float) Math.expm1(-1), (float) -Math.expm1(-1), 0},
+        new Logits(new float[] {500, 1, -500}, 3)
+            .divergenceAttackSlopes(new Logits(new float[] {500, 0, -500}, 3)),
+        1e-6f);
   }
 }

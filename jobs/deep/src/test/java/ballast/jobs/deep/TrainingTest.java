@@ -121,6 +121,20 @@ class TrainingTest {
   }
 
   @Test
+  void theNoisesSizesAreSparedWeightDecay() throws IOException {
+    DeepExperiment experiment =
+        Fixtures.experiment(
+            folder, "attack=none", "algorithm.weight-decay=0.5", "model.parametric-noise=true");
+    List<Picture> batch = Datasets.draw(experiment, STREAMS).training();
+    Learner learner = Fixtures.trained(experiment, batch, STREAMS, 0);
+    int sizes = learner.parameters.length - 1;
+    double slope =
+        learner.gradient(Picture.pixels(batch), Picture.labels(batch), STREAMS)[sizes][0];
+    learner.step(Picture.pixels(batch), Picture.labels(batch), 0.1, STREAMS);
+    assertEquals(0.1 - 0.1 * slope, learner.parameters[sizes][0], 1e-6);
+  }
+
+  @Test
   void aStepFollowsMomentumAndWeightDecay() throws IOException {
     DeepExperiment experiment =
         Fixtures.experiment(folder, "attack=none", "algorithm.weight-decay=0.5");
