@@ -39,6 +39,9 @@ import picocli.CommandLine.Spec;
 final class PlanCommand implements Callable<Integer> {
   private static final int MOST_CELLS_LISTED = 40;
 
+  /** What slow code costs a run before the JIT compiler has replaced it. */
+  private static final double WARM_UP_SECONDS = 4;
+
   @Spec CommandSpec spec;
   @Mixin StudyArguments arguments;
 
@@ -68,7 +71,7 @@ final class PlanCommand implements Callable<Integer> {
                 : ""));
     out.println(
         "Time:       about "
-            + Messages.duration(plan.coreSeconds() / (double) cores)
+            + Messages.duration(WARM_UP_SECONDS + plan.coreSeconds() / (double) cores)
             + " on "
             + Messages.count(cores, "core")
             + ", plus Spark's start-up");

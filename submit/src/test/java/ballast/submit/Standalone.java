@@ -42,12 +42,13 @@ final class Standalone implements AutoCloseable {
   private final Path folder;
   private final Background master;
   private final List<Background> workers = new ArrayList<>();
+  private int workersStarted;
 
   Standalone(Path folder) throws Exception {
     this.folder = folder;
     int port = Background.freePort();
     url = "spark://127.0.0.1:" + port;
-    master = daemon("master.Master", "--port", port);
+    master = daemon("master.Master", "127.0.0.1", "--port", port);
     boolean started = false;
     try {
       master.awaitOutput("ALIVE");
@@ -60,14 +61,14 @@ final class Standalone implements AutoCloseable {
     }
   }
 
-  private Background daemon(String name, Object... options) throws IOException {
+  private Background daemon(String name, String host, Object... options) throws IOException {
     List<Object> command =
         new ArrayList<>(
             List.of(
                 home + "/bin/spark-class",
                 "org.apache.spark.deploy." + name,
                 "--host",
-                "127.0.0.1",
+                host,
                 "--webui-port",
                 0));
     command.addAll(List.of(options));
@@ -76,9 +77,11 @@ final class Standalone implements AutoCloseable {
 
   void restoreWorkers() throws Exception {
     while (workers.size() < 2) {
+      // Spark speculates only on another host, so each worker has a loopback address of its own.
       workers.add(
           daemon(
               "worker.Worker",
+              "127.0.0." + ++workersStarted,
               "-c",
               2,
               "-m",

@@ -210,11 +210,6 @@ class SubmitOnCluster {
             "spark.speculation.efficiency.enabled=false");
     assertEquals(2, Set.copyOf(values(events, "TaskEnd", "/Task Info/Executor ID")).size());
     assertEquals(
-        speculation,
-        values(events, "SpeculativeTaskSubmitted", "").size()
-                + values(events, "TaskStart", "/Task Info/Speculative").stream()
-                    .filter("true"::equals)
-                    .count()
-            > 0);
+        speculation, values(events, "TaskStart", "/Task Info/Speculative").contains("true"));
   }
 }

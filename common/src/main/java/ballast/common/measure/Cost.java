@@ -5,7 +5,10 @@ import ballast.common.attack.ImpreciseAttack;
 import ballast.common.data.GaussianPopulation;
 import ballast.common.data.GeneratedPopulation;
 import ballast.common.data.HardInstance;
+import ballast.common.geometry.LpBall;
+import ballast.common.loss.HardLoss;
 import ballast.common.loss.LogisticLoss;
+import ballast.common.loss.MarginLoss;
 import ballast.common.loss.SquaredLoss;
 import ballast.common.objective.BlockSums;
 import ballast.common.objective.Injection;
@@ -13,6 +16,7 @@ import ballast.common.objective.Objective;
 import ballast.common.optim.Demands;
 import ballast.common.optim.Descent;
 import ballast.common.optim.FrankWolfe;
+import ballast.common.optim.NoisyDescent;
 import ballast.common.optim.Workload;
 import ballast.common.settings.Internal;
 import java.util.stream.Stream;
@@ -32,6 +36,12 @@ public record Cost(
   private static final double GAUSSIAN_NANOS = 3;
   private static final double CLIPPING_NANOS = 40;
   private static final double EXPONENTIAL_NANOS = 15;
+
+  /** Drawing a row for a Poisson batch, and fetching it once the rows have outgrown the caches. */
+  private static final double POISSON_NANOS = 30, MISS_NANOS = 80, CACHED_BYTES = 8e6;
+
+  /** For each parameter; projecting on an Lp ball takes nested searches over powers. */
+  private static final double LP_PROJECTION_NANOS = 3000;
 
   /** A sparse entry misses the cache, and costs as much as this many dense ones. */
   private static final double SPARSE_ENTRY_COST = 10;
@@ -93,6 +103,20 @@ public record Cost(
         experiment.readsSparseRows()
             ? SPARSE_ENTRY_COST * experiment.population.sparseEntries().orElseThrow()
             : isHard ? 0 : width;
+    double privateNanos =
+        !isPrivate
+            ? 0
+            : CLIPPING_NANOS
+                + (work.access() != Workload.Access.SAMPLED
+                    ? 0
+                    : POISSON_NANOS + (8 * n * width > CACHED_BYTES ? MISS_NANOS : 0));
+    boolean projectsOnLpBall =
+        experiment.problem.constraint() instanceof LpBall ball
+            && ball.p() != 2
+            && (experiment.schedule instanceof Descent
+                || experiment.schedule instanceof NoisyDescent);
+    double stepNanos =
+        20 + (projectsOnLpBall ? LP_PROJECTION_NANOS : 0.5) * width + demands.stepNanos();
     double lossNanos = 2 * gradientNanos(experiment.evaluation, entries, false);
     double nanos =
         drawnRows
@@ -105,10 +129,8 @@ public record Cost(
                 * GAUSSIAN_NANOS
                 * width
             + runs
-                * (gradients
-                        * (gradientNanos(objective, entries, tiled)
-                            + (isPrivate ? CLIPPING_NANOS : 0))
-                    + (double) work.steps() * (20 + 0.5 * width + demands.stepNanos()))
+                * (gradients * (gradientNanos(objective, entries, tiled) + privateNanos)
+                    + (double) work.steps() * stepNanos)
             + readings
                 * (20_000
                     + (testRows
@@ -147,16 +169,21 @@ public record Cost(
   }
 
   private static double gradientNanos(Objective objective, double width, boolean tiled) {
+    if (objective.loss() instanceof HardLoss) {
+      return 15;
+    }
+    boolean isLogistic = objective.loss() instanceof LogisticLoss;
+    // The losses that are not convex take exponentials too, and have no kernel for them.
     double link =
-        objective.loss() instanceof LogisticLoss
+        isLogistic || (objective.loss() instanceof MarginLoss margin && !margin.isConvex())
             ? EXPONENTIAL_NANOS
-            : objective.loss() instanceof SquaredLoss ? 0 : 2;
+            : objective.loss() instanceof SquaredLoss ? 0 : 3;
     if (!objective.hasMarginPath()) {
       boolean isFused =
           objective.attack() instanceof ImpreciseAttack imprecise
               && imprecise.intended() instanceof ExactAttack;
       return (isFused ? 0.9 : 0.8 + objective.attack().effort()) * (55 + width + link);
     }
-    return tiled ? 0.3 + 0.15 * width + Math.min(link, 3) : 15 + 0.5 * width + link;
+    return tiled ? 0.3 + 0.15 * width + (isLogistic ? 3 : link) : 15 + 0.5 * width + link;
   }
 }
