@@ -3,6 +3,7 @@
 
 The contenders take turns, several times over, so that a busy spell of the machine hits all alike.
 Prints the median replicas per CPU second, and fails if the contenders' mean results disagree.
+A run of every workload ends with the core's arithmetic limit, and with plain fits beside MLlib's.
 """
 
 import argparse
@@ -88,6 +89,11 @@ def main() -> None:
     )
     print("|---" * 9 + "|", flush=True)
     agreed = [compare(workload, args) for workload in workloads]
+    if not (args.workload or args.n or args.d):
+        peak = output_of(sys.executable, BENCH / "peak.py")
+        limits = ", ".join(f"{name} {rate:.0f}" for name, rate in peak["replicas"].items())
+        print(f"At the core's {peak['gigaflops']:.0f} GFLOP/s, dense arithmetic alone would allow {limits}", flush=True)
+        subprocess.run([BENCH / "run", "mllib", "2e5"], check=True)
     if not all(agreed):
         sys.exit("the mean results differ by more than four standard errors")
 
