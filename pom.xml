@@ -283,5 +283,15 @@
         </plugins>
       </build>
     </profile>
+    <!-- The formatter that runs on JDK 17 does not run on 25, and later ones lay code out differently. -->
+    <profile>
+      <id>jdk-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <spotless.check.skip>true</spotless.check.skip>
+      </properties>
+    </profile>
   </profiles>
 </project>
