@@ -195,6 +195,7 @@ class SameBitsIT {
                         .map(row::get))
             .toList()
             .hashCode();
-    assertEquals(Map.of(2, -469132569).get(Cli.manifest(out).get("numerics_version").asInt()), hash);
+    assertEquals(
+        Map.of(2, -469132569).get(Cli.manifest(out).get("numerics_version").asInt()), hash);
   }
 }
